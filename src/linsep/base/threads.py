@@ -1,0 +1,108 @@
+"""One thread pool for kernels that release the GIL. It survives forks and calls from several threads."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+@cache
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # joblib and Dask set this in their workers, to share the cores out.
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores, int(allowed))) if allowed.isdecimal() else cores
+
+
+def thread_count() -> int:
+    """How many threads the current job may use: 1 inside a task of the pool."""
+    return _limit.get() or _cores()
+
+
+@contextmanager
+def limit_threads(n_jobs: int | None) -> Iterator[None]:
+    """Apply `n_jobs`: None or -1 is every core, -2 all but one."""
+    token = _limit.set(max(1, _cores() + 1 + n_jobs) if n_jobs and n_jobs < 0 else n_jobs or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max(_cores(), 2), thread_name_prefix="linsep")
+
+
+def _run_alone(function: Callable[[Item], Result], item: Item) -> Result:
+    _limit.set(1)
+    return function(item)
+
+
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `function(item)` in order. Only a few results are held at a time."""
+    threads = thread_count()
+    if threads == 1 or (isinstance(items, list | range | tuple) and len(items) < 2):
+        yield from map(function, items)
+        return
+    # With the whole pool at hand, queue ahead so that no thread waits for the consumer.
+    window = 4 * threads if threads >= _cores() else threads
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            if len(running) == window:
+                yield running.popleft().result()
+            running.append(_pool().submit(copy_context().run, _run_alone, function, item))
+        while running:
+            yield running.popleft().result()
+    finally:
+        wait([future for future in running if not future.cancel()])
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller is inside: its own threads would fight the pool."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._controller: Any = None
+        self._limiter: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._controller is None:
+                from threadpoolctl import ThreadpoolController
+
+                self._controller = ThreadpoolController()
+            if self._callers == 0:
+                self._limiter = self._controller.limit(limits=1, user_api="blas")
+            self._callers += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if self._callers == 0:
+                self._limiter.restore_original_limits()
+
+
+serial_blas = _SerialBlas()
+
+
+def _forget_threads() -> None:
+    """A forked child has none of its parent's threads, and may have inherited a held lock."""
+    _pool.cache_clear()
+    serial_blas._lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)

@@ -1,0 +1,1 @@
+"""Maps over row blocks and tasks on Dask."""

@@ -1,0 +1,1 @@
+"""Separability proofs and the best possible line."""

@@ -1,0 +1,67 @@
+"""How kernels are compiled and cached.
+
+Numba's cache notices a change to a kernel's own file only. So the cache folder is named after a hash of
+every kernel file: a change to a callee can never leave stale machine code behind.
+"""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+from linsep.base.progress import note
+
+# Sums may be reordered and fused, so that they vectorise; NaN and infinity keep their meaning.
+FAST_MATH = {"reassoc", "contract"}
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": FAST_MATH}
+
+
+@cache
+def cache_folder() -> Path | None:
+    """Where machine code is kept, or None if that place cannot be written to."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    version = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+    try:
+        home = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        folder = Path(home, "linsep", version)
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError):
+        return None
+    return folder
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. It is cached, and runs without the GIL."""
+    folder = cache_folder()
+    # Numba reads this setting when a function is decorated; other users of Numba get theirs back.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    try:
+        return numba.njit(cache=folder is not None, no_cfunc_wrapper=True, **OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+
+
+class _CompileNotice(event.Listener):
+    def on_start(self, started: Any) -> None:
+        if cache_folder() is None:
+            note("Compiling the inner loops. To do this only once, set NUMBA_CACHE_DIR to a writable folder.")
+        else:
+            note("Compiling the inner loops that this needs. Later runs reuse them.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,1 @@
+"""A trained model: prediction, the file format and exports."""
