@@ -1,11 +1,12 @@
 """How kernels are compiled and cached.
 
 Numba's cache notices a change to a kernel's own file only. So the cache folder is named after a hash of
-every kernel file: a change to a callee can never leave stale machine code behind.
+the files it imports from too: a change to a callee can never leave stale machine code behind.
 """
 
 import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -23,13 +24,11 @@ OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": FA
 
 
 @cache
-def cache_folder() -> Path | None:
+def cache_root() -> Path | None:
     """Where machine code is kept, or None if that place cannot be written to."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    version = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
     try:
         home = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        folder = Path(home, "linsep", version)
+        folder = Path(home, "linsep")
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except (OSError, RuntimeError):
@@ -37,13 +36,23 @@ def cache_folder() -> Path | None:
     return folder
 
 
+@cache
+def _source_hash(file: Path) -> str:
+    """A hash of a kernel file and of every kernel file that it imports from."""
+    source = file.read_bytes()
+    imported = re.findall(r"^from linsep\.kernels\.(\w+) import", source.decode(), re.MULTILINE)
+    hashes = "".join(_source_hash(file.with_name(f"{name}.py")) for name in imported)
+    return hashlib.sha256(source + hashes.encode()).hexdigest()[:16]
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It is cached, and runs without the GIL."""
-    folder = cache_folder()
+    root = cache_root()
+    folder = str(root / _source_hash(Path(function.__code__.co_filename))) if root else ""
     # Numba reads this setting when a function is decorated; other users of Numba get theirs back.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return numba.njit(cache=folder is not None, no_cfunc_wrapper=True, **OPTIONS)(function)
+        return numba.njit(cache=root is not None, no_cfunc_wrapper=True, **OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = theirs
 
@@ -55,7 +64,7 @@ def helper(function: Callable[..., Any]) -> Any:
 
 class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
-        if cache_folder() is None:
+        if cache_root() is None:
             note("Compiling the inner loops. To do this only once, set NUMBA_CACHE_DIR to a writable folder.")
         else:
             note("Compiling the inner loops that this needs. Later runs reuse them.")
