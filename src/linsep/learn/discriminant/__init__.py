@@ -1,0 +1,1 @@
+"""The linear discriminant: class means and one shared covariance."""
