@@ -1,0 +1,92 @@
+"""Data as blocks of rows. A learner that only maps over blocks runs on threads, files or a cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from itertools import pairwise
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.threads import serial_blas, thread_map
+
+Result = TypeVar("Result")
+
+# Handing a block to a thread costs about as much as reading a tenth of this many values.
+MIN_BLOCK_VALUES = 1 << 19
+MAX_BLOCKS = 16
+
+
+class Block(NamedTuple):
+    X: Matrix
+    y: Ints  # class codes
+    weights: Floats | None
+
+
+class Blocks(Protocol):
+    """`function` is a plain module-level function. On a cluster, each call is one round on the network."""
+
+    n_rows: int
+    n_columns: int
+    sparse: bool
+
+    def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
+        """Yield `function(block, *args)` in block order."""
+
+    def total(self, function: Callable[..., Result], *args: Any) -> Result:
+        """The sum of `function(block, *args)`, in block order. Tuples are summed by field."""
+        return add_up(self.map(function, *args))
+
+
+class MemoryBlocks(Blocks):
+    """Views of one matrix, on threads. Its shape alone sets the cuts, so any thread count gives one sum."""
+
+    def __init__(self, X: Matrix, y: Ints, weights: Floats | None = None) -> None:
+        self.n_rows, self.n_columns = X.shape
+        self.sparse = is_sparse(X)
+        self.whole = Block(X, y, weights)
+        # A block returns sums per column, which must stay small beside the block itself.
+        room = X.size // max(MIN_BLOCK_VALUES, 32 * self.n_columns)
+        count = min(MAX_BLOCKS, 1 << max(room.bit_length() - 1, 0), max(self.n_rows, 1))
+        cuts = [self.n_rows * index // count for index in range(count + 1)]
+        self.blocks = (
+            [self.whole] if count == 1 else [slice_block(self.whole, *cut) for cut in pairwise(cuts)]
+        )
+
+    def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
+        if len(self.blocks) == 1:
+            yield function(self.whole, *args)
+            return
+        with serial_blas:
+            yield from thread_map(lambda block: function(block, *args), self.blocks)
+
+
+def add_up(parts: Iterable[Result]) -> Result:
+    """Sum numbers, arrays, or tuples of those. A field that is None stays None."""
+    return reduce(_add, parts)
+
+
+def _add(left: Any, right: Any) -> Any:
+    if isinstance(left, tuple):
+        fields = map(_add, left, right)
+        return left._make(fields) if hasattr(left, "_make") else tuple(fields)
+    return None if left is None else left + right
+
+
+def slice_block(block: Block, start: int, stop: int) -> Block:
+    """Rows `start` to `stop`, with no copy of their values."""
+    X, y, weights = block
+    if is_sparse(X):
+        # SciPy's slices and constructors copy, so the arrays are put in place afterwards.
+        part = type(X)((stop - start, X.shape[1]), dtype=X.dtype)
+        first, last = X.indptr[start], X.indptr[stop]
+        part.data, part.indices = X.data[first:last], X.indices[first:last]
+        part.indptr = X.indptr[start : stop + 1] - first
+    else:
+        part = X[start:stop]
+    return Block(part, y[start:stop], None if weights is None else weights[start:stop])
+
+
+def row_weights_of(block: Block) -> Floats:
+    """A weight for every row, as the kernels take them."""
+    return np.ones(len(block.y)) if block.weights is None else np.array(block.weights, dtype=np.float64)
