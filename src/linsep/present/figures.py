@@ -1,4 +1,4 @@
-"""What every picture shares: the classes' colours and markers, the look of the axes, and saving."""
+"""What every picture shares: the look of the axes, the legend, and saving."""
 
 import io
 import warnings
@@ -9,21 +9,15 @@ from typing import Any, BinaryIO
 import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from linsep.base.files import atomic_output
 from linsep.base.progress import note
 from linsep.present.formats import picture_format
+from linsep.present.palette import GREY
 from linsep.present.terminal import printable
 
-INK = "#222222"
-GREY = "#777777"
-FAINT = "#dddddd"
-# Okabe and Ito's colour-blind-safe palette without its yellow and black, then three of Paul Tol's "muted".
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255")
-_MARKERS = "os^DvP<X>p"
 _LEGEND_ROWS = 20
 # Text stays text in SVG and PDF, and the same figure gives the same bytes.
 _SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "linsep", "pdf.fonttype": 42}
@@ -32,18 +26,6 @@ _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
-
-
-def class_colour(index: int) -> str:
-    """Past the palette's end its colours return, lighter and then darker, with other markers."""
-    lap, place = divmod(index, len(PALETTE))
-    keep, white = ((1.0, 0.0), (0.55, 0.45), (0.6, 0.0))[lap % 3]
-    red, green, blue = (keep * part + white for part in to_rgb(PALETTE[place]))
-    return to_hex((red, green, blue))
-
-
-def class_marker(index: int) -> str:
-    return _MARKERS[index % len(_MARKERS)]
 
 
 def short(name: object, limit: int = 40) -> str:

@@ -1,0 +1,84 @@
+"""The marks of a boundary picture: regions, rows, and their key. One plot and a sheet of many share them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
+
+from linsep.base.arrays import Bools, Floats, Ints
+from linsep.present.figures import short
+from linsep.present.palette import GREY, INK, class_colour, class_marker, region_colour
+
+# A key to more classes than this would leave no room for the picture.
+_MOST_CLASSES_IN_KEY = 54
+BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.2}
+DASHED: dict[str, Any] = {"color": "#555555", "linewidth": 0.9, "linestyle": (0, (4, 3))}
+
+
+def draw_regions(ax: Axes, polygons: Sequence[Floats], codes: Sequence[int]) -> None:
+    shown = [(polygon, code) for polygon, code in zip(polygons, codes, strict=True) if len(polygon)]
+    colours = [region_colour(code) for _, code in shown]
+    regions = PolyCollection([polygon for polygon, _ in shown], facecolors=colours, linewidths=0, zorder=0)
+    ax.add_collection(regions, autolim=False)
+
+
+def draw_lines(ax: Axes, segments: Sequence[Floats] | Floats, zorder: float = 4, **style: Any) -> None:
+    ax.add_collection(LineCollection(list(segments), zorder=zorder, **style), autolim=False)
+
+
+def marker_area(n_rows: int) -> float:
+    """In points²: the more rows, the smaller."""
+    return float(np.clip(420 / np.sqrt(max(n_rows, 1)), 6, 42))
+
+
+def draw_rows(ax: Axes, points: Floats, y: Ints, is_test: Bools, is_wrong: Bools, area: float) -> None:
+    """Training rows are filled and test rows hollow. A ring marks an error; a code of -1 has no label."""
+    weight = min(1.0, np.sqrt(area) / 6)
+    # The commonest class goes underneath, so that it hides no rare one.
+    codes, counts = np.unique(y, return_counts=True)
+    for code in codes[np.argsort(-counts, kind="stable")].tolist():
+        colour, marker = (class_colour(code), class_marker(code)) if code >= 0 else (GREY, ".")
+        filled = {"facecolors": colour, "edgecolors": "white", "linewidths": 0.4 * weight, "alpha": 0.85}
+        hollow = {"facecolors": "white", "edgecolors": colour, "linewidths": 1.2 * weight, "zorder": 2}
+        style: Any
+        for rows, style in (((y == code) & ~is_test, filled), ((y == code) & is_test, hollow)):
+            if rows.any():
+                ax.scatter(points[rows, 0], points[rows, 1], s=area, marker=marker, **style)
+    if is_wrong.any():
+        # Where errors are many, heavy rings would hide the rows.
+        crowded = is_wrong.sum() > 100 and area < 20
+        ring: Any = {"facecolors": "none", "edgecolors": INK, "alpha": 0.55 if crowded else 1}
+        width = (0.55 if crowded else 0.9) * weight
+        ax.scatter(*points[is_wrong].T, s=3.4 * area, linewidths=width, zorder=3, **ring)  # type: ignore[misc]
+
+
+def key_mark(label: str, marker: str, **style: Any) -> Line2D:
+    return Line2D([], [], label=label, marker=marker, linestyle="none", **{"markersize": 6, **style})
+
+
+def key_line(label: str, **style: Any) -> Line2D:
+    return Line2D([], [], label=label, **style)
+
+
+def row_key(classes: Sequence[str], y: Ints, is_test: Bools, is_wrong: Bools) -> list[Artist]:
+    """Legend entries for the marks that `draw_rows` makes of these rows."""
+    codes = np.unique(y[y >= 0]).tolist()
+    key: list[Artist] = [
+        key_mark(short(classes[code], 28), class_marker(code), color=class_colour(code))
+        for code in codes[:_MOST_CLASSES_IN_KEY]
+    ]
+    if len(codes) > _MOST_CLASSES_IN_KEY:
+        key.append(key_mark(f"and {len(codes) - _MOST_CLASSES_IN_KEY:,} more", "none"))
+    if (y < 0).any():
+        key.append(key_mark("no label", ".", color=GREY))
+    if is_test.any():
+        key.append(
+            key_mark("test row (hollow)", "o", color=GREY, markerfacecolor="white", markeredgewidth=1.2)
+        )
+    if is_wrong.any():
+        key.append(key_mark("misclassified", "o", color=INK, markerfacecolor="none", markersize=11))
+    return key
