@@ -1,0 +1,82 @@
+"""How much a model search spends: which recipes it tries, on which rows, in how many folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linsep.base.arrays import Ints, is_sparse
+from linsep.data.dataset import Dataset
+from linsep.data.encoding import fit_encoding
+from linsep.data.split import holdout
+from linsep.learn.discriminant.settings import DiscriminantSettings
+from linsep.learn.folds import ALWAYS_TRAINING, fold_numbers
+from linsep.learn.logistic.settings import LogisticSettings
+from linsep.learn.perceptron.settings import PerceptronSettings
+from linsep.learn.train import Settings
+from linsep.studies.training import Recipe
+from linsep.studies.trials import Split
+
+# Below this a table is a truth table or a worked example: holding out a row changes the problem.
+MIN_ROWS_TO_VALIDATE = 12
+_CS = tuple(10.0**power for power in range(-3, 5))
+# Work is counted in multiplications for one pass over the rows. Folds by the most work that affords them:
+_FOLDS_BY_WORK = ((1e5, 10), (2e6, 5), (2e7, 3))
+_ROW_OVERHEAD = 10
+_MIN_SAMPLE_ROWS = 2000
+_MAX_DISCRIMINANT_COLUMNS = 2000
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    recipes: tuple[Recipe, ...]
+    rows: Ints  # those that the search looks at: all, or a sample
+    fold_of: Ints  # for each of them
+    folds: int  # 0: too few rows to hold any out
+
+    def without(self, *folds: int) -> Split:
+        held_out = np.isin(self.fold_of, folds)
+        return Split(self.rows[~held_out], self.rows[held_out])
+
+    def splits(self) -> list[Split]:
+        return [self.without(fold) for fold in range(self.folds)] or [Split(self.rows, self.rows)]
+
+
+def deal(y: Ints, k: int, seed: int) -> Ints:
+    """Each row's fold. The only row of a class is tested too: leaving out a sure mistake would flatter."""
+    numbers = fold_numbers(y, k, seed)
+    alone = numbers == ALWAYS_TRAINING
+    numbers[alone] = np.arange(len(y) - alone.sum(), len(y)) % k
+    return numbers
+
+
+def sample_rows(y: Ints, size: int, seed: int) -> Ints:
+    """About `size` rows in file order, with each class in proportion; all, if there are no more."""
+    return np.arange(len(y)) if size >= len(y) else holdout(y, size / len(y), seed)[1]
+
+
+def plan_search(
+    dataset: Dataset, seed: int, *, log: bool = False, degree: int = 1, class_weight: str | None = None
+) -> SearchPlan:
+    """The plan follows from the table's size and never from a clock, so a run repeats exactly."""
+    probe = dataset.take(sample_rows(dataset.y, _MIN_SAMPLE_ROWS, seed))
+    raw = fit_encoding(probe, degree=degree)
+    X = raw.apply(probe.table)
+    outputs = len(dataset.classes) if len(dataset.classes) > 2 else 1
+    row_work = (X.size / probe.n_rows + _ROW_OVERHEAD) * outputs
+
+    learners: list[Settings] = [LogisticSettings(C=C, standardize=True, seed=seed) for C in _CS]
+    learners.append(PerceptronSettings(seed=seed))
+    if X.shape[1] <= _MAX_DISCRIMINANT_COLUMNS or not is_sparse(X):
+        learners.insert(0, DiscriminantSettings())
+    logs_differ = fit_encoding(probe, log=True, degree=degree).names != raw.names
+    scalings = (True,) if log else (False, True) if logs_differ else (False,)
+    recipes = tuple(Recipe(one, logs, degree, class_weight) for logs in scalings for one in learners)
+
+    work = row_work * dataset.n_rows
+    folds = next((k for most, k in _FOLDS_BY_WORK if work <= most), 3)
+    affordable = max(int(_FOLDS_BY_WORK[-1][0] / row_work), _MIN_SAMPLE_ROWS)
+    # A sample is at most half the rows, which leaves enough unseen ones to score the choice.
+    size = dataset.n_rows if dataset.n_rows <= affordable else min(affordable, dataset.n_rows // 2)
+    rows = sample_rows(dataset.y, size, seed)
+    folds = folds if len(rows) >= MIN_ROWS_TO_VALIDATE else 0
+    return SearchPlan(recipes, rows, deal(dataset.y[rows], max(folds, 2), seed), folds)
