@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from linsep.base.threads import row_slices, thread_map
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -15,3 +17,19 @@ Matrix: TypeAlias = Any
 def is_sparse(X: Matrix) -> bool:
     """Whether a design is CSR. This spares dense work the import of SciPy."""
     return not isinstance(X, np.ndarray)
+
+
+def c_order(X: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
+    """A matrix with contiguous rows, copied only if it must be: on threads, in pieces that stay in cache."""
+    if X.flags.c_contiguous and dtype in (None, X.dtype):
+        return X
+    copy = np.empty(X.shape, dtype or X.dtype)
+
+    def fill(task: slice) -> None:
+        source, target = X[task], copy[task]
+        for rows in row_slices(len(source), min(X.shape[1], 64), 1 << 14):
+            for first in range(0, X.shape[1], 64):
+                target[rows, first : first + 64] = source[rows, first : first + 64]
+
+    list(thread_map(fill, row_slices(len(X), min(X.shape[1], 4096))))
+    return copy

@@ -69,6 +69,12 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         wait([future for future in running if not future.cancel()])
 
 
+def row_slices(rows: int, values_per_row: int, values: int = 1 << 20) -> list[slice]:
+    """Cut rows into tasks of about `values` values. The cuts do not depend on the number of threads."""
+    step = max(1, values // max(1, values_per_row))
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
 class _SerialBlas:
     """Holds BLAS to one thread while any caller is inside: its own threads would fight the pool."""
 

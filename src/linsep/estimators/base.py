@@ -1,0 +1,177 @@
+"""What the estimators share: quick input checks, and prediction from `coef_` and `intercept_`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from linsep.base.arrays import Floats, Ints, Matrix, c_order, is_sparse
+from linsep.base.errors import LinsepError
+from linsep.estimators.labels import as_labels, encode_labels
+from linsep.learn.checks import all_finite, require_finite
+from linsep.learn.fit import Fit
+from linsep.learn.scores import linear_scores
+from linsep.learn.weights import row_weights
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+class TrainingData(NamedTuple):
+    X: Matrix  # C-ordered, or CSR with no repeated entries
+    y: Ints  # class codes
+    weights: Floats | None  # sample and class weights together
+
+
+def seed_from(random_state: Any) -> int:
+    """scikit-learn's `random_state` (an integer, None or a RandomState) as a seed."""
+    if type(random_state) is int:
+        return random_state
+    if isinstance(random_state, np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+class LinearClassifier(ClassifierMixin, BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    def decision_function(self, X: Any) -> Floats:
+        """The scores, as (rows, classes); with two classes, those of the second, as (rows,)."""
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row."""
+        scores = self._scores(X)
+        return self.classes_.take(self._decision.classes(scores))
+
+    def _scores(self, X: Any) -> Floats:
+        if not hasattr(self, "coef_"):
+            check_is_fitted(self)
+        X = self._matrix(X, reset=False)
+        scores = linear_scores(X, self.coef_, self.intercept_)
+        if not all_finite(scores):
+            self._require_finite(X)
+        return scores
+
+    def _require_finite(self, X: Matrix) -> None:
+        require_finite(X, getattr(self, "feature_names_in_", None))
+
+    def _matrix(self, X: Any, reset: bool) -> Matrix:
+        """A float array or CSR matrix. A plain float array needs none of scikit-learn's slower checks."""
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS
+        if plain and not hasattr(self, "feature_names_in_"):
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            if X.shape[1] == self.n_features_in_:
+                return X
+        return validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=list(_FLOATS), ensure_all_finite=False
+        )
+
+    def _training_data(
+        self, X: Any, y: Any, sample_weight: Any, *, check_finite: bool = True, reset: bool = True
+    ) -> TrainingData:
+        """Check the arguments of `fit`, and set `classes_`, `n_features_in_` and `feature_names_in_`.
+
+        With `check_finite=False` the learner must notice a NaN itself, in a pass that it makes anyway.
+        """
+        if y is None:
+            raise LinsepError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        X = self._matrix(X, reset)
+        if not is_sparse(X):
+            X = c_order(X)
+        elif not X.has_canonical_format:
+            X = _without_repeats(X)
+        if check_finite or (hasattr(self, "feature_names_in_") and X.size < 1 << 20):
+            self._require_finite(X)
+        weights = _sample_weights(sample_weight, X.shape[0])
+        y = self._targets(y, X.shape[0], weights)
+        return TrainingData(X, y, self._with_class_weights(y, weights))
+
+    def _targets(self, y: Any, rows: int, weights: Floats | None) -> Ints:
+        classes, codes = encode_labels(require_length(as_labels(y), rows))
+        if weights is not None:
+            # Rows of weight 0 act as if absent, and so does a class that has no others.
+            present = np.bincount(codes, weights) > 0
+            if not present.all():
+                classes, codes = classes[present], np.maximum(present.cumsum(dtype=np.int32) - 1, 0)[codes]
+        if len(classes) < 2:
+            raise LinsepError(
+                f"y has only one class, {classes.tolist()[0]!r}; a classifier needs at least two."
+            )
+        self.classes_ = classes
+        return codes
+
+    def _with_class_weights(self, y: Ints, weights: Floats | None) -> Floats | None:
+        class_weight = getattr(self, "class_weight", None)
+        if isinstance(class_weight, Mapping):
+            classes = self.classes_.tolist()
+            unknown = [label for label in class_weight if label not in classes]
+            # A fold may lack a class; but if a class also lacks a weight, the name is more likely misspelt.
+            if unknown and any(label not in class_weight for label in classes):
+                raise LinsepError(f"class_weight names {unknown[0]!r}, but the classes are {classes}.")
+            class_weight = {code: class_weight.get(label, 1.0) for code, label in enumerate(classes)}
+        weights = row_weights(y, len(self.classes_), class_weight, weights)
+        if weights is not None and not weights.any():
+            raise LinsepError("Every weight is zero; at least one row needs a positive weight.")
+        return weights
+
+    def _store(self, fit: Fit) -> None:
+        self.coef_, self.intercept_ = fit.coef, fit.intercept
+        self.n_iter_, self.history_, self.stop_reason_ = fit.n_iter, fit.history, fit.stop_reason
+        self._decision = fit.decision
+
+
+class ProbabilisticClassifier(LinearClassifier):
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each class, in the order of `classes_`."""
+        scores = self._scores(X)
+        return self._decision.probabilities(scores)
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithms of `predict_proba`, finite at any finite score."""
+        scores = self._scores(X)
+        return self._decision.log_probabilities(scores)
+
+
+def require_length(y: NDArray[Any], rows: int) -> NDArray[Any]:
+    if len(y) != rows:
+        raise LinsepError(
+            f"X and y have inconsistent numbers of samples: {rows:,} rows and {len(y):,} labels."
+        )
+    return y
+
+
+def _without_repeats(X: Matrix) -> Matrix:
+    X = X.copy()
+    X.sum_duplicates()
+    return X
+
+
+def _sample_weights(sample_weight: Any, rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, int | float | np.number):
+        sample_weight = np.full(rows, sample_weight)
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise LinsepError(
+            f"sample_weight has shape {weights.shape}, but X has {rows:,} rows; give one per row."
+        )
+    if weights.min() < 0:
+        raise LinsepError(f"Negative values in sample_weight, as at row {weights.argmin()}, have no meaning.")
+    if not weights.any():
+        raise LinsepError("Every weight is zero; at least one row needs a positive sample_weight.")
+    return weights
