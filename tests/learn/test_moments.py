@@ -26,3 +26,4 @@ def test_moments_hold_at_any_scale_and_offset(store, block_values, monkeypatch):
     np.testing.assert_allclose(moments.std, std * scales, rtol=1e-4)
     assert moments.constant.tolist() == [False, False, False, False, True]
     assert moments.mean[-1] == 0.1
+    assert (moments.low == X[101:].min(axis=0)).all() and (moments.high == X[101:].max(axis=0)).all()

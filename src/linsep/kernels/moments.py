@@ -1,54 +1,79 @@
 """Weighted sums per column, taken about a value of that column so that a large offset cancels nothing.
 
-`sums` has a column per column of the data. Its rows are the fields below, and start at zero.
+`sums` is (FIELDS, columns) and starts at zero. `settle` turns the two sums into a mean and a spread.
 """
 
+from math import inf, sqrt
 from typing import Any
 
 from linsep.kernels.compiler import kernel
 
-WEIGHT, ORIGIN, SUM, SQUARES, REACH = range(5)  # REACH is the largest distance from ORIGIN
+FIELDS = 7
+FIRST, SECOND, LOW, HIGH, WEIGHT, ORIGIN, SHRINK = range(FIELDS)  # steps are multiplied by SHRINK
+# Past this distance from 1, a square leaves the range of a float.
+SAFE_SCALE = 1e120
 
 
 @kernel
-def dense_sums(X: Any, weights: Any, units: Any, sums: Any) -> None:
-    origin, first, second, reach = sums[ORIGIN], sums[SUM], sums[SQUARES], sums[REACH]
+def dense_sums(X: Any, weights: Any, sums: Any) -> float:
+    """Returns the weight of all rows."""
+    first, second, low, high = sums[FIRST], sums[SECOND], sums[LOW], sums[HIGH]
+    origin, shrink = sums[ORIGIN], sums[SHRINK]
     total = 0.0
     for i in range(X.shape[0]):
-        weight = weights[i]
+        weight = weights[i] if len(weights) else 1.0
         if weight == 0:
             continue
         if total == 0:
             for j in range(X.shape[1]):
-                origin[j] = X[i, j]
+                origin[j] = low[j] = high[j] = X[i, j]
         total += weight
         for j in range(X.shape[1]):
-            step = X[i, j] - origin[j]
-            reach[j] = abs(step) if abs(step) > reach[j] else reach[j]
-            step *= units[j]
+            value = X[i, j]
+            low[j] = value if value < low[j] else low[j]
+            high[j] = value if value > high[j] else high[j]
+        for j in range(X.shape[1]):
+            step = (X[i, j] - origin[j]) * shrink[j]
             first[j] += weight * step
             second[j] += weight * step * step
     for j in range(X.shape[1]):
         sums[WEIGHT, j] = total
+    return total
 
 
 @kernel
-def stored_sums(data: Any, indices: Any, indptr: Any, weights: Any, units: Any, sums: Any) -> float:
-    """The sums of a CSR matrix's stored values. Returns the weight of all rows, added in the same order."""
+def stored_sums(X: Any, weights: Any, sums: Any) -> float:
+    """The same for the stored values of a CSR matrix. A full column's WEIGHT equals the total exactly."""
     total = 0.0
-    for i in range(len(weights)):
-        weight = weights[i]
+    for i in range(len(X.indptr) - 1):
+        weight = weights[i] if len(weights) else 1.0
         if weight == 0:
             continue
         total += weight
-        for at in range(indptr[i], indptr[i + 1]):
-            j = indices[at]
+        for at in range(X.indptr[i], X.indptr[i + 1]):
+            j, value = X.indices[at], X.data[at]
             if sums[WEIGHT, j] == 0:
-                sums[ORIGIN, j] = data[at]
-            step = data[at] - sums[ORIGIN, j]
-            sums[REACH, j] = abs(step) if abs(step) > sums[REACH, j] else sums[REACH, j]
-            step *= units[j]
+                sums[ORIGIN, j] = sums[LOW, j] = sums[HIGH, j] = value
+            sums[LOW, j] = value if value < sums[LOW, j] else sums[LOW, j]
+            sums[HIGH, j] = value if value > sums[HIGH, j] else sums[HIGH, j]
+            step = (value - sums[ORIGIN, j]) * sums[SHRINK, j]
             sums[WEIGHT, j] += weight
-            sums[SUM, j] += weight * step
-            sums[SQUARES, j] += weight * step * step
+            sums[FIRST, j] += weight * step
+            sums[SECOND, j] += weight * step * step
     return total
+
+
+@kernel
+def settle(sums: Any) -> bool:
+    """Returns False if some squares were out of range: SHRINK is then set for another pass."""
+    safe = True
+    for j in range(sums.shape[1]):
+        shrink = sums[SHRINK, j]
+        reach = sums[HIGH, j] - sums[LOW, j]
+        if shrink == 1 and (SAFE_SCALE < reach < inf or 1e-300 < reach < 1 / SAFE_SCALE):
+            sums[SHRINK, j], safe = 1 / reach, False
+        weight = sums[WEIGHT, j] if sums[WEIGHT, j] > 0 else 1.0
+        step = sums[FIRST, j] / weight
+        sums[FIRST, j] = sums[ORIGIN, j] + step / shrink
+        sums[SECOND, j] = sqrt(abs(sums[SECOND, j] / weight - step * step)) / shrink
+    return safe

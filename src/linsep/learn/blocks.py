@@ -5,16 +5,14 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-import numpy as np
-
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
 from linsep.base.threads import serial_blas, thread_map
 
 Result = TypeVar("Result")
 
-# Handing a block to a thread costs about as much as reading a tenth of this many values.
-MIN_BLOCK_VALUES = 1 << 19
-MAX_BLOCKS = 16
+# Handing a block to a thread costs about as much as reading half this many values.
+MIN_BLOCK_VALUES = 1 << 18
+MAX_BLOCKS = 64
 
 
 class Block(NamedTuple):
@@ -29,6 +27,7 @@ class Blocks(Protocol):
     n_rows: int
     n_columns: int
     sparse: bool
+    rows_may_travel: bool = True  # whether a learner may gather a small sample of rows in one place
 
     def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
         """Yield `function(block, *args)` in block order."""
@@ -47,7 +46,9 @@ class MemoryBlocks(Blocks):
         self.whole = Block(X, y, weights)
         # A block returns sums per column, which must stay small beside the block itself.
         room = X.size // max(MIN_BLOCK_VALUES, 32 * self.n_columns)
-        count = min(MAX_BLOCKS, 1 << max(room.bit_length() - 1, 0), max(self.n_rows, 1))
+        doublings = max(room.bit_length() - 1, 0)
+        # Eight times the data gets twice the blocks.
+        count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
         cuts = [self.n_rows * index // count for index in range(count + 1)]
         self.blocks = (
             [self.whole] if count == 1 else [slice_block(self.whole, *cut) for cut in pairwise(cuts)]
@@ -85,8 +86,3 @@ def slice_block(block: Block, start: int, stop: int) -> Block:
     else:
         part = X[start:stop]
     return Block(part, y[start:stop], None if weights is None else weights[start:stop])
-
-
-def row_weights_of(block: Block) -> Floats:
-    """A weight for every row, as the kernels take them."""
-    return np.ones(len(block.y)) if block.weights is None else np.array(block.weights, dtype=np.float64)

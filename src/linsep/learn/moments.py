@@ -1,4 +1,4 @@
-"""The weighted mean and spread of each column, in one pass, at any offset and scale."""
+"""The weighted mean, spread and range of each column, in one pass, at any offset and scale."""
 
 from functools import reduce
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linsep.base.arrays import Bools, Floats, is_sparse
-from linsep.kernels.moments import dense_sums, stored_sums
-from linsep.learn.blocks import Block, Blocks, row_weights_of
+from linsep.kernels.moments import FIELDS, SHRINK, dense_sums, settle, stored_sums
+from linsep.kernels.rows import kernel_view, read_only
+from linsep.learn.blocks import Block, Blocks
 
-# Past this distance from 1, a square leaves the range of a float.
-SAFE_SCALE = 1e120
+_ALL_ONES = read_only(np.empty(0))
 
 
 class Moments(NamedTuple):
@@ -18,6 +18,8 @@ class Moments(NamedTuple):
 
     mean: Floats
     std: Floats  # of the population
+    low: Floats
+    high: Floats
     weight: float  # of all rows
 
     @property
@@ -29,44 +31,45 @@ def column_moments(blocks: Blocks) -> Moments:
     return reduce(merge_moments, blocks.map(block_moments))
 
 
+def kernel_weights(weights: Floats | None) -> Floats:
+    """Row weights as kernels take them: none at all stands for all ones."""
+    return _ALL_ONES if weights is None else read_only(np.asarray(weights, np.float64))
+
+
 def block_moments(block: Block) -> Moments:
-    units = np.ones(block.X.shape[1])
-    total, (weight, origin, first, second, reach) = _sums(block, units)
-    extreme = (reach > SAFE_SCALE) | ((reach > 0) & (reach < 1 / SAFE_SCALE))
-    if extreme.any():
-        units[extreme] = 1 / np.maximum(reach[extreme], 1e-300)
-        total, (weight, origin, first, second, reach) = _sums(block, units)
-    divisor = np.where(weight > 0, weight, 1.0)
-    step = first / divisor
-    mean = origin + step / units
-    std = np.sqrt(np.maximum(second / divisor - step * step, 0.0)) / units
-    if is_sparse(block.X) and total > 0:
-        mean, std = _pool(mean, std, 0.0, 0.0, 1 - weight / total)
-    return Moments(mean, std, total)
+    X, weights, sparse = kernel_view(block.X), kernel_weights(block.weights), is_sparse(block.X)
+    # A sparse row scatters over the columns, so there a column's fields share a cache line.
+    sums = np.zeros((FIELDS, block.X.shape[1]), order="F" if sparse else "C")
+    sums[SHRINK] = 1.0
+    add_rows = stored_sums if sparse else dense_sums
+    total = add_rows(X, weights, sums)
+    if not settle(sums):
+        sums[:SHRINK] = 0.0
+        add_rows(X, weights, sums)
+        settle(sums)
+    if not (sparse and total):
+        return Moments(sums[0], sums[1], sums[2], sums[3], total)
+    mean, std, low, high, stored = np.ascontiguousarray(sums[:5])
+    zeros = 1 - stored / total
+    np.minimum(low, 0.0, out=low, where=zeros > 0)
+    np.maximum(high, 0.0, out=high, where=zeros > 0)
+    return Moments(*_pool(mean, std, 0.0, 0.0, zeros), low, high, total)
 
 
 def merge_moments(left: Moments, right: Moments) -> Moments:
     if not (left.weight and right.weight):
         return left if left.weight else right
     weight = left.weight + right.weight
-    return Moments(*_pool(left.mean, left.std, right.mean, right.std, right.weight / weight), weight)
+    mean, std = _pool(left.mean, left.std, right.mean, right.std, right.weight / weight)
+    return Moments(mean, std, np.minimum(left.low, right.low), np.maximum(left.high, right.high), weight)
 
 
 def _pool(
     mean: Floats, std: Floats, other_mean: Floats | float, other_std: Floats | float, share: Floats | float
 ) -> tuple[Floats, Floats]:
     """The mean and spread of two groups together. The other group holds `share` of the weight."""
-    gap = other_mean - mean
-    within = np.hypot(np.sqrt(1 - share) * std, np.sqrt(share) * other_std)
-    return mean + share * gap, np.hypot(within, np.sqrt(share * (1 - share)) * gap)
-
-
-def _sums(block: Block, units: Floats) -> tuple[float, Floats]:
-    X, weights = block.X, row_weights_of(block)
-    sums = np.zeros((5, X.shape[1]))
-    if is_sparse(X):
-        return stored_sums(X.data, X.indices, X.indptr, weights, units, sums), sums
-    view = np.ascontiguousarray(X).view()
-    view.flags.writeable = False
-    dense_sums(view, weights, units, sums)
-    return float(weights.sum()), sums
+    with np.errstate(invalid="ignore"):  # an infinite value gives NaN here, which callers look for
+        gap = other_mean - mean
+        unit = np.maximum(np.maximum(std, other_std), np.maximum(abs(gap), 1e-300))
+        variance = (1 - share) * ((std / unit) ** 2 + share * (gap / unit) ** 2)
+        return mean + share * gap, unit * np.sqrt(variance + share * (other_std / unit) ** 2)
