@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from linsep.base.arrays import Floats
 from linsep.base.progress import note
 from linsep.data.patterns import Patterns
-from linsep.present.figures import INK, new_figure, short
+from linsep.present.figures import new_figure, short
+from linsep.present.palette import INK
 
 MAX_GRIDS = 120
 _MOST_IN_A_ROW = 13
