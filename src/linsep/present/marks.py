@@ -1,6 +1,6 @@
 """The marks of a boundary picture: regions, rows, and their key. One plot and a sheet of many share them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 
 from linsep.base.arrays import Bools, Floats, Ints
 from linsep.present.figures import short
@@ -19,11 +20,17 @@ BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.2}
 DASHED: dict[str, Any] = {"color": "#555555", "linewidth": 0.9, "linestyle": (0, (4, 3))}
 
 
-def draw_regions(ax: Axes, polygons: Sequence[Floats], codes: Sequence[int]) -> None:
-    shown = [(polygon, code) for polygon, code in zip(polygons, codes, strict=True) if len(polygon)]
+def draw_regions(ax: Axes, regions: Sequence[Sequence[Floats]], codes: Iterable[int]) -> None:
+    """Each region is a list of rings, filled with the tint of its class."""
+    shown = [(rings, code) for rings, code in zip(regions, codes, strict=True) if len(rings)]
+    paths = [
+        Path.make_compound_path(*(Path(np.vstack([ring, ring[:1]]), closed=True) for ring in rings))
+        for rings, _ in shown
+    ]
     colours = [region_colour(code) for _, code in shown]
-    regions = PolyCollection([polygon for polygon, _ in shown], facecolors=colours, linewidths=0, zorder=0)
-    ax.add_collection(regions, autolim=False)
+    polygons = PolyCollection([], facecolors=colours, linewidths=0, zorder=0)
+    polygons.set_verts_and_codes([path.vertices for path in paths], [path.codes for path in paths])  # type: ignore[misc]
+    ax.add_collection(polygons, autolim=False)
 
 
 def draw_lines(ax: Axes, segments: Sequence[Floats] | Floats, zorder: float = 4, **style: Any) -> None:
@@ -74,7 +81,7 @@ def row_key(classes: Sequence[str], y: Ints, is_test: Bools, is_wrong: Bools) ->
     if len(codes) > _MOST_CLASSES_IN_KEY:
         key.append(key_mark(f"and {len(codes) - _MOST_CLASSES_IN_KEY:,} more", "none"))
     if (y < 0).any():
-        key.append(key_mark("no label", ".", color=GREY))
+        key.append(key_mark("other or no label", ".", color=GREY))
     if is_test.any():
         key.append(
             key_mark("test row (hollow)", "o", color=GREY, markerfacecolor="white", markeredgewidth=1.2)

@@ -1,0 +1,41 @@
+"""One feature as one number per row, in the user's units: what an axis of a plot shows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from linsep.base.arrays import Floats, is_sparse
+
+if TYPE_CHECKING:
+    from linsep.data.table import Table
+    from linsep.data.values import Reading
+
+
+class Feature(NamedTuple):
+    name: str
+    values: Floats  # NaN where missing; a position in `levels` for a category; days since 1970 for a date
+    levels: tuple[str, ...] = ()
+    is_date: bool = False
+
+
+def table_features(table: Table, readings: dict[str, Reading]) -> list[Feature]:
+    # Imported here, so that plotting an estimator on arrays does not load Polars.
+    from linsep.data.categories import MISSING_LEVEL, fit_category
+    from linsep.data.values import read_values
+
+    numeric = {name: reading for name, reading in readings.items() if reading.kind != "category"}
+    matrix = read_values(table, numeric).matrix
+    columns = (matrix.toarray() if is_sparse(matrix) else matrix).T
+    found = {
+        name: Feature(name, values, is_date=numeric[name].kind == "date")
+        for name, values in zip(numeric, columns, strict=True)
+    }
+    for name in readings.keys() - numeric.keys():
+        coded = table.coded(name)
+        category = fit_category(name, coded.counts())
+        levels = tuple(level for level in category.levels if level != MISSING_LEVEL)
+        places = np.array([levels.index(level) if level in levels else np.nan for level in category.levels])
+        found[name] = Feature(name, places[category.slot_of_rows(coded)].astype(float), levels)
+    return [found[name] for name in readings]
