@@ -1,0 +1,1 @@
+"""linsep against its peers: `python -m benchmarks --help`. The method is in docs/performance.md."""

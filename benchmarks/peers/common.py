@@ -1,0 +1,33 @@
+"""What several adapters share."""
+
+import os
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.datasets import Data
+from benchmarks.tasks import Unable
+
+CORES = len(os.sched_getaffinity(0))
+MAX_ITER = 100_000  # so that only the tolerance stops a solver
+MAX_HESSIAN_SIDE = 5000
+
+
+def require_two_classes(data: Data) -> None:
+    if data.n_classes > 2:
+        raise Unable("has no softmax")
+
+
+def require_dense(data: Data) -> None:
+    if sparse.issparse(data.X):
+        raise Unable("has no sparse solver of its own")
+
+
+def hessian_too_large(data: Data) -> str | None:
+    side = data.X.shape[1] * (data.n_classes if data.n_classes > 2 else 1)
+    return f"not run: it would form a {side:,} × {side:,} Hessian" if side > MAX_HESSIAN_SIDE else None
+
+
+def class_codes(y: np.ndarray) -> np.ndarray:
+    """For a library that takes only classes 0, 1, 2…; labels that are numbers are already so."""
+    return y if y.dtype.kind == "i" else np.unique(y, return_inverse=True)[1]

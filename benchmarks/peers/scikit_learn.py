@@ -1,0 +1,111 @@
+"""scikit-learn, with each solver."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Perceptron
+
+from benchmarks import tasks
+from benchmarks.datasets import Data
+from benchmarks.peers.common import CORES, MAX_ITER, hessian_too_large
+from benchmarks.tasks import Entrant, fitted
+from benchmarks.worker import SCRIPTS, Usage, run_python
+
+NAME = PACKAGE = "scikit-learn"
+L2_SOLVERS = ("newton-cholesky", "newton-cg", "lbfgs", "liblinear", "sag", "saga")
+L1_SOLVERS = ("liblinear", "saga")
+SMALL_CELLS = 5_000_000
+# Its liblinear penalises the intercept. Learning it on a column of tens all but removes that penalty.
+INTERCEPT_SCALING = 10.0
+
+
+def _fitting(setting: str, estimator: Callable[..., Any], **options: Any) -> Entrant:
+    return Entrant(setting, lambda data, _: estimator(**options).fit(data.X, data.y), fitted)
+
+
+def _solving(solver: str, estimator: Callable[..., Any], data: Data, **options: Any) -> Entrant:
+    unable = hessian_too_large(data) if solver == "newton-cholesky" else None
+    if solver == "liblinear":
+        options["intercept_scaling"] = INTERCEPT_SCALING
+        unable = "has no softmax" if data.n_classes > 2 else None
+
+    def run(data: Data, tolerance: float) -> Any:
+        model = estimator(solver=solver, tol=tolerance, max_iter=MAX_ITER, random_state=0, **options)
+        return model.fit(data.X, data.y)
+
+    return Entrant(solver, run, fitted, has_tolerance=True, unable=unable)
+
+
+def perceptron(task: tasks.Perceptron, data: Data) -> Iterator[Entrant]:
+    if data.n_classes > 2:
+        yield _fitting(f"n_jobs={CORES}", Perceptron, n_jobs=CORES, **task.options)
+    yield _fitting("", Perceptron, **task.options)
+
+
+def logistic(task: tasks.Logistic, data: Data) -> Iterator[Entrant]:
+    for solver in L1_SOLVERS if task.l1 else L2_SOLVERS:
+        entrant = _solving(solver, LogisticRegression, data, C=task.C, l1_ratio=float(task.l1))
+        yield entrant
+        # On small data, NumPy's and SciPy's BLAS threads can cost more than they give.
+        if solver in L2_SOLVERS[:3] and data.X.size < SMALL_CELLS and not entrant.unable:
+            yield replace(entrant, setting=f"{solver}, one thread", threads=1)
+
+
+def logistic_cv(task: tasks.LogisticCV, data: Data) -> Iterator[Entrant]:
+    options = {"Cs": list(task.Cs), "cv": task.folds, "scoring": "neg_log_loss", "l1_ratios": [0.0]}
+    estimator = partial(LogisticRegressionCV, use_legacy_attributes=False, **options)
+    for solver in L2_SOLVERS:
+        yield replace(_solving(solver, estimator, data, n_jobs=CORES), setting=f"{solver}, n_jobs={CORES}")
+        if solver in L2_SOLVERS[:3]:
+            yield _solving(solver, estimator, data)
+
+
+def discriminant(task: tasks.Discriminant, data: Data) -> Iterator[Entrant]:
+    for solver in ("lsqr", "eigen"):
+        yield _fitting(solver, LinearDiscriminantAnalysis, solver=solver, shrinkage="auto")
+    yield _fitting("svd, no shrinkage", LinearDiscriminantAnalysis)
+
+
+def many_fits(task: tasks.ManyFits, data: Data) -> Iterator[Entrant]:
+    samples = task.samples(data)
+
+    def run(*_: Any) -> list[Perceptron]:
+        return [
+            Perceptron(max_iter=task.epochs, tol=None).fit(data.X[rows], data.y[rows]) for rows in samples
+        ]
+
+    yield Entrant("in a loop", run, lambda models: [fitted(model).weights for model in models])
+
+
+def predict(task: tasks.Predict, data: Data) -> Iterator[Entrant]:
+    yield task.entrant("", LogisticRegression, data)
+
+
+def file_to_model(task: tasks.FileToModel, data: Data) -> Iterator[Entrant]:
+    def run(solver: str, tolerance: float, data: Data, _: float) -> Usage:
+        return run_python(SCRIPTS / "csv_to_model.py", data.path, solver, tolerance)
+
+    def read(_: Usage) -> np.ndarray:
+        assert data.test is not None
+        return pickle.loads(Path("model.pickle").read_bytes()).predict(data.test.X.to_numpy())
+
+    # Only equal accuracy is asked for here, which a loose tolerance may reach.
+    for solver, tolerance in [("lbfgs", 1e-2), ("lbfgs", 1e-3), ("lbfgs", 1e-4), ("newton-cholesky", 1e-2)]:
+        yield Entrant(f"{solver} tol={tolerance}, after Polars", partial(run, solver, tolerance), read)
+
+
+def command(task: tasks.Command, data: Data) -> Iterator[Entrant]:
+    prepare = cache(lambda: task.script_before and run_python(SCRIPTS / task.script_before, data.path))
+
+    def run(data: Data, _: float) -> Usage:
+        prepare()
+        return run_python(SCRIPTS / str(task.script), data.path)
+
+    if task.script:
+        yield Entrant("script with pandas", run)

@@ -1,0 +1,187 @@
+"""The kinds of work, and how a result is judged. An adapter has a function named after each `kind`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from benchmarks.datasets import Data
+from benchmarks.objective import Weights, class_scores, objective
+
+Quality = dict[str, Any]
+
+
+class Unable(Exception):
+    """A peer cannot do this work, for the reason given."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One library at one setting."""
+
+    setting: str
+    run: Callable[[Data, float], Any]  # the timed call, given the data and a tolerance
+    read: Callable[[Any], Any] = lambda result: result  # untimed: from its result to what the task judges
+    has_tolerance: bool = False
+    compiles: bool = False  # and survives a fork: it warms up in the main process, so it compiles once
+    threads: int | None = None
+    unable: str | None = None
+
+
+class Fitted(NamedTuple):
+    weights: Weights
+    epochs: int | None = None
+    C: float | None = None  # when cross-validation chose it
+
+
+def fitted(estimator: Any) -> Fitted:
+    """Read an estimator that follows scikit-learn's conventions."""
+    weights = Weights(np.atleast_2d(estimator.coef_), np.ravel(estimator.intercept_))
+    epochs = getattr(estimator, "n_iter_", None)
+    C = float(np.ravel(estimator.C_)[0]) if hasattr(estimator, "C_") else None
+    return Fitted(weights, int(np.max(epochs)) if epochs is not None else None, C)
+
+
+def accuracy(data: Data, weights: Weights) -> float:
+    scored = data.test or data
+    return float(np.mean(np.unique(scored.y)[class_scores(scored.X, weights).argmax(axis=1)] == scored.y))
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: ClassVar[str]
+    accuracy_slack: ClassVar[float] = 1.0  # a peer further than this under linsep's accuracy is out
+
+    def judge(self, data: Data, outcome: Any) -> Quality:
+        return {"accuracy": accuracy(data, outcome.weights)}
+
+
+@dataclass(frozen=True)
+class Perceptron(Task):
+    """The plain rule, one against the rest, for this many epochs. With none, each library's defaults."""
+
+    kind = "perceptron"
+    epochs: int | None = 5
+    shuffle: bool = True
+    l2: float = 0.0
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments that linsep and scikit-learn spell alike."""
+        penalty = {"penalty": "l2", "alpha": self.l2} if self.l2 else {}
+        return (
+            {"max_iter": self.epochs, "shuffle": self.shuffle, "tol": None, **penalty} if self.epochs else {}
+        )
+
+    def judge(self, data: Data, outcome: Fitted) -> Quality:
+        return super().judge(data, outcome) | {"epochs": outcome.epochs}
+
+
+@dataclass(frozen=True)
+class Logistic(Task):
+    kind = "logistic"
+    C: float = 1.0
+    l1: bool = False
+
+    def judge(self, data: Data, outcome: Fitted) -> Quality:
+        C = float(f"{outcome.C or self.C:.10g}")
+        value = objective(data.X, data.y, outcome.weights, C, self.l1)
+        return super().judge(data, outcome) | {"objective": value, "C": C}
+
+
+@dataclass(frozen=True)
+class LogisticCV(Logistic):
+    """Choose C by log loss and refit. The objective is checked at the chosen C."""
+
+    kind = "logistic_cv"
+    Cs: tuple[float, ...] = tuple(np.logspace(-4, 4, 10).tolist())
+    folds: int = 5
+
+
+@dataclass(frozen=True)
+class Discriminant(Task):
+    kind = "discriminant"
+
+
+@dataclass(frozen=True)
+class ManyFits(Task):
+    """A plain perceptron on each of many random 80% samples of the rows."""
+
+    kind = "many_fits"
+    fits: int = 1000
+    epochs: int = 15
+
+    def samples(self, data: Data) -> np.ndarray:
+        random = np.random.default_rng(0)
+        return random.random((self.fits, len(data.y))).argsort(axis=1)[:, : len(data.y) * 4 // 5]
+
+    def judge(self, data: Data, outcome: list[Weights]) -> Quality:
+        return {"accuracy": float(np.mean([accuracy(data, weights) for weights in outcome]))}
+
+
+@dataclass(frozen=True)
+class Predict(Task):
+    """`predict` on the first rows, by a logistic model that was fitted beforehand."""
+
+    kind = "predict"
+    rows: int
+
+    def entrant(self, setting: str, estimator: Callable[[], Any], data: Data) -> Entrant:
+        sample, X = data.sample(2000), data.X[: self.rows]
+        models: list[Any] = []
+
+        def run(*_: Any) -> np.ndarray:
+            if not models:  # in the untimed warm-up
+                models.append(estimator().fit(sample.X, sample.y))
+            return models[0].predict(X)
+
+        return Entrant(setting, run)
+
+    def judge(self, data: Data, outcome: np.ndarray) -> Quality:
+        return {"accuracy": float(np.mean(outcome == data.y[: len(outcome)]))} if len(outcome) > 1 else {}
+
+
+@dataclass(frozen=True)
+class Separability(Task):
+    kind = "separability"
+
+    def judge(self, data: Data, outcome: bool | None) -> Quality:
+        return {"answer": {True: "separable", False: "not separable", None: "undecided"}[outcome]}
+
+
+@dataclass(frozen=True)
+class ReadFile(Task):
+    kind = "read_file"
+
+    def judge(self, data: Data, outcome: int) -> Quality:
+        return {"answer": f"{outcome:,} rows"}
+
+
+@dataclass(frozen=True)
+class FileToModel(Task):
+    """A whole command, from a CSV file to a saved logistic model, at equal accuracy."""
+
+    kind = "file_to_model"
+    accuracy_slack = 0.001
+
+    def judge(self, data: Data, outcome: np.ndarray) -> Quality:
+        assert data.test is not None
+        return {"accuracy": float(np.mean(outcome == data.test.y))}
+
+
+@dataclass(frozen=True)
+class Command(Task):
+    """A whole `linsep` command line, after its untimed `before` lines. {data} is the workload's file.
+
+    `script` names the peer's equivalent in scripts/, and `script_before` what must run ahead of it.
+    """
+
+    kind = "command"
+    line: str
+    before: tuple[str, ...] = ()
+    script: str | None = None
+    script_before: str | None = None
+
+    def judge(self, data: Data, outcome: Any) -> Quality:
+        return {}
