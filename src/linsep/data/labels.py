@@ -1,0 +1,147 @@
+"""From the spellings in a class column to classes: which are the same class, and which mean no label."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from linsep.base.errors import LinsepError, check_limit
+from linsep.data.cells import (
+    MISSING_WORDS,
+    NO_NUMBER_WORDS,
+    case_matters,
+    fold,
+    is_boolean,
+    listed,
+    na_is_a_code,
+    quoted,
+    tidy,
+)
+from linsep.data.numbers import is_plain_number
+
+MAX_CLASSES = 1000
+NO_LABEL = -1
+UNKNOWN_CLASS = -2
+
+
+class Classes(NamedTuple):
+    names: tuple[str, ...]
+    codes: dict[str, int]  # of each spelling
+    notes: list[str]
+
+
+def _value(label: str) -> Decimal | None:
+    number = fold(label).replace("−", "-").replace(",", ".")
+    return Decimal(number) if is_plain_number(number) and len(number.partition("e")[2]) < 6 else None
+
+
+def _identity(label: str, keep_case: bool) -> Decimal | str:
+    """The same for labels that differ by case, spaces, Unicode form, a final full stop, or 1 against 1.0."""
+    value = _value(label)
+    if value is not None:
+        return value
+    word = tidy(label) if keep_case else fold(label)
+    return word.removesuffix(".").rstrip() or word
+
+
+def _gaps(counts: Mapping[str, int], wanted: Collection[str]) -> set[str]:
+    """The spellings that mean no label. NA is a class among codes, or when it is as common as one."""
+    gaps = {label for label in counts if fold(label) in MISSING_WORDS and tidy(label) not in wanted}
+    others = {label: count for label, count in counts.items() if label not in gaps}
+    words = {label for label in others if _value(label) is None}
+    if (
+        len(others) > len(words) + 1
+        and all(fold(label) in NO_NUMBER_WORDS for label in words)
+        and len(others) < 12
+    ):
+        return gaps | {label for label in words if tidy(label) not in wanted}
+    if not words:
+        return gaps
+    if len(others) > 10 and all(len(tidy(label)) == 1 for label in others):
+        gaps -= {label for label in gaps if tidy(label) == "?"}
+    named_na = {label for label in gaps if fold(label) in ("na", "null")}
+    common = 2 * sum(counts[label] for label in named_na) * len(others) >= sum(others.values())
+    two_way = is_boolean({fold(label) for label in others}) or {fold(label)[:1] for label in others} == {
+        "m",
+        "f",
+    }
+    return gaps - named_na if na_is_a_code(others) or (common and not two_way) else gaps
+
+
+def _check_not_a_measurement(sizes: Mapping[Decimal | str, int], place: str) -> None:
+    values = [value for value in sizes if isinstance(value, Decimal)]
+    rows, lone = sum(sizes.values()), sum(size == 1 for size in sizes.values())
+    if 10 * len(values) >= 9 * len(sizes):
+        fractions = any(value != value.to_integral_value() for value in values)
+        if (fractions and (len(sizes) > 20 or 2 < lone >= len(sizes) / 3)) or (
+            len(sizes) > 20 and 10 * lone >= len(sizes)
+        ):
+            raise continuous_target(place, len(sizes), rows)
+    if len(sizes) > 100 and 2 * lone > rows:
+        raise LinsepError(
+            f"{place} has {len(sizes):,} different values in {rows:,} rows, like an ID; give "
+            "--target a column of classes."
+        )
+    check_limit(f"classes in {place}", len(sizes), MAX_CLASSES, "group them, or give another --target")
+
+
+def continuous_target(place: str, distinct: int, rows: int) -> LinsepError:
+    return LinsepError(
+        f"{place} looks continuous, with {distinct:,} different numbers in {rows:,} rows, and "
+        "linsep predicts "
+        "classes; give --target a column of classes, or cut this one into ranges."
+    )
+
+
+def find_classes(counts: Mapping[str, int], place: str, wanted: Collection[str] = ()) -> Classes:
+    """Group spellings, given with their counts, into sorted classes. Each takes its commonest spelling.
+
+    `place` names the column in messages. A label in `wanted` is a class even if it looks like a gap.
+    """
+    gaps = _gaps(counts, wanted)
+    labels = sorted(
+        (label for label in counts if label not in gaps),
+        key=lambda label: (-counts[label], len(label), label),
+    )
+    keep_case = case_matters(labels)
+    groups: dict[Decimal | str, list[str]] = {}
+    for label in labels:
+        groups.setdefault(_identity(label, keep_case), []).append(label)
+    if not wanted:
+        _check_not_a_measurement(
+            {key: sum(counts[label] for label in group) for key, group in groups.items()}, place
+        )
+    order = sorted(
+        groups, key=lambda key: (key, "") if isinstance(key, Decimal) else (math.inf, tidy(groups[key][0]))
+    )
+    names = tuple(tidy(groups[key][0]) for key in order)
+    notes = [
+        f"{place}: {listed(variants)} are read as one class, {quoted(name)}."
+        for name, key in zip(names, order, strict=True)
+        if len(variants := dict.fromkeys(groups[key])) > 1
+    ]
+    if keep_case:
+        notes.append(
+            f"{place}: labels of one or two letters that differ by case are kept as different classes."
+        )
+    notes += [
+        f"{place}: {quoted(name)} is read as a class; if it means no label, name the others with --classes."
+        for name in names
+        if fold(name) in MISSING_WORDS and name not in wanted
+    ]
+    codes = {label: code for code, key in enumerate(order) for label in groups[key]}
+    return Classes(names, codes | dict.fromkeys(gaps, NO_LABEL), notes)
+
+
+def match_classes(labels: Sequence[str], classes: Sequence[str]) -> list[int]:
+    """Each label's position in `classes`, or NO_LABEL, or UNKNOWN_CLASS."""
+    keep_case = len({_identity(name, False) for name in classes}) < len(classes)
+    exact = {name: code for code, name in enumerate(classes)}
+    alike = {_identity(name, keep_case): code for name, code in exact.items()}
+    gaps = NO_NUMBER_WORDS if all(isinstance(key, Decimal) for key in alike) else MISSING_WORDS
+    return [
+        exact.get(
+            label, alike.get(_identity(label, keep_case), NO_LABEL if fold(label) in gaps else UNKNOWN_CLASS)
+        )
+        for label in labels
+    ]

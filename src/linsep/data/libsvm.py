@@ -1,0 +1,95 @@
+"""LIBSVM files: a label, then index:value for each cell that is not 0. They stay sparse.
+
+A column is named by its index as typed, so zero-based and one-based files need no flag, and a test file may
+have fewer or more columns. Indices that the file never uses take no memory.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, vstack
+
+from linsep.base.arrays import Ints, Matrix
+from linsep.base.errors import LinsepError, check_limit
+from linsep.base.threads import row_slices, thread_map
+from linsep.data.cells import quoted
+from linsep.data.content import Content
+from linsep.data.table import SPARSE_PREFIX, Table
+
+MAX_INDEX = 100_000_000
+MAX_USED_COLUMNS = 2_000_000
+_BATCH_BYTES = 1 << 22
+
+
+def sparse_table(source: str, matrix: Matrix, first_index: int, labels: pl.Series | None = None) -> Table:
+    """The columns in use of a sparse matrix, whose first column has this index."""
+    matrix = csr_array(matrix, dtype=np.float64)
+    in_use = np.zeros(matrix.shape[1], dtype=bool)
+    in_use[matrix.indices] = True
+    used = np.flatnonzero(in_use)
+    check_limit(f"columns in use in {source}", len(used), MAX_USED_COLUMNS, "drop the rarest, or hash them")
+    if len(used) < matrix.shape[1]:
+        indices = np.searchsorted(used, matrix.indices).astype(matrix.indices.dtype)
+        matrix = csr_array((matrix.data, indices, matrix.indptr), shape=(matrix.shape[0], len(used)))
+    places = {f"{SPARSE_PREFIX}{index + first_index}": place for place, index in enumerate(used.tolist())}
+    frame = pl.DataFrame() if labels is None else labels.to_frame("label")
+    keys = {name: name for name in (*frame.columns, *places)}
+    lines = np.arange(1, matrix.shape[0] + 1)
+    return Table(source, keys, frame, lines, matrix=matrix, places=places, stated_target=keys.get("label"))
+
+
+def _parse_pairs(text: pl.Series, lines: Ints, source: str) -> Matrix:
+    """Rows of "index:value index:value …", separated by single spaces."""
+    lists = text.str.split(" ")
+    counts = np.where((text == "").to_numpy(), 0, lists.list.len().to_numpy())
+    pairs = lists.filter(counts > 0).explode()
+    index, value = pairs.str.splitn(":", 2).struct.unnest()
+    indices = index.cast(pl.Int64, strict=False).fill_null(-1).to_numpy()
+    values = value.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+
+    def refuse(faulty: Ints, fault: str) -> None:
+        if len(faulty):
+            line = lines[np.searchsorted(starts, faulty[0], side="right") - 1]
+            raise LinsepError(f"{source}, line {line}: {quoted(pairs[int(faulty[0])])} {fault}.")
+
+    too_large = (
+        (indices > MAX_INDEX) | ((indices < 0) & index.str.contains("^[0-9]+$").to_numpy())
+        if len(pairs) and not 0 <= indices.min() <= indices.max() <= MAX_INDEX
+        else []
+    )
+    refuse(np.flatnonzero(too_large), f"has an index past the limit of {MAX_INDEX:,}; renumber the columns")
+    refuse(
+        np.flatnonzero((indices < 0) | ~np.isfinite(values)),
+        "is not an index and a finite number, like 3:0.5; correct it",
+    )
+    matrix = csr_array((values, indices.astype(np.int32), starts), shape=(len(text), MAX_INDEX + 1))
+    if not matrix.has_canonical_format:
+        cells = pl.Series(np.repeat(np.arange(len(text)), counts) * (MAX_INDEX + 1) + indices)
+        refuse(
+            np.flatnonzero(~cells.is_first_distinct().to_numpy()),
+            "repeats an index of its row; keep one of them",
+        )
+        matrix.sort_indices()
+    return matrix
+
+
+def read_libsvm(content: Content) -> Table:
+    raw = content.whole().removeprefix(b"\xef\xbb\xbf")
+    text = pl.read_lines(raw).to_series()
+    if any(odd in raw for odd in (b"#", b"qid:", b"\t", b"  ")):
+        text = text.str.replace_all(r"#.*|\bqid:\d+", "").str.replace_all(r"\s{2,}|\t", " ")
+    text = text.str.strip_chars()
+    lines = np.flatnonzero((text != "").to_numpy()) + 1
+    text = text.filter(text != "")
+    first, rest = text.str.splitn(" ", 2).struct.unnest()
+    # A file for prediction may leave out the labels.
+    labelled = ~first.str.contains(":", literal=True)
+    pairs = rest.fill_null("").zip_with(labelled, text)
+    batches = row_slices(len(pairs), len(raw) // len(pairs), _BATCH_BYTES)
+    parts = list(thread_map(lambda rows: _parse_pairs(pairs[rows], lines[rows], content.name), batches))
+    matrix = vstack(parts, format="csr")
+    matrix.resize(len(lines), int(matrix.indices.max(initial=0)) + 1)
+    labels = pl.select(pl.when(labelled).then(first)).to_series()
+    return replace(sparse_table(content.name, matrix, 0, labels), stored_lines=lines)

@@ -1,0 +1,174 @@
+"""The one way in: a file of any format, or a frame in memory, becomes a `Table`."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from linsep.base.errors import LinsepError, check_choice, check_number
+from linsep.data.bundled import BUNDLED, bundled_text
+from linsep.data.cells import tidy
+from linsep.data.content import Content, decoded, is_plain_utf8, open_content
+from linsep.data.delimited import read_delimited
+from linsep.data.header import column_names
+from linsep.data.patterns import looks_like_patterns, parse_patterns
+from linsep.data.table import ReadOptions, Table
+
+_LIBSVM = re.compile(
+    r"(?:\s*(?:#.*|[-+\w.]+ *)\n)*+\s*[-+\w.,]+[ \t]+(?:qid:\d+ +)?(?:\d+:[-+\w.]+[ \t]*)+(?:#.*)?\r?(?:\n|$)"
+)
+_ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
+
+
+def _named(source: str, frame: pl.DataFrame, **details: Any) -> Table:
+    """A frame whose columns have types of their own, so that every row is data."""
+    names = column_names([tidy(name) for name in frame.columns])
+    return Table.of(source, frame, **details).renamed(names)
+
+
+def _read_patterns(content: Content) -> Table:
+    patterns = parse_patterns(content.whole().decode().removeprefix("\ufeff"), content.name)
+    names = [f"x{position}" for position in range(1, patterns.inputs.shape[1] + 1)]
+    frame = pl.DataFrame(patterns.inputs, names, orient="row").with_columns(
+        label=pl.Series(list(patterns.labels))
+    )
+    table = Table.of(
+        content.name, frame, notes=tuple(patterns.notes), stored_patterns=patterns, stated_target="label"
+    )
+    return replace(table, stored_lines=np.asarray(patterns.lines))
+
+
+def _read_with_polars(content: Content, form: str) -> Table:
+    try:
+        if form == "Parquet":
+            cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=False)
+            return _named(content.name, cells.collect(), typed=cells)
+        data = content.whole().removeprefix(b"\xef\xbb\xbf")
+        read = pl.read_json if data.lstrip()[:1] == b"[" else pl.read_ndjson
+        return _named(content.name, read(data, infer_schema_length=None))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        reason = str(error).partition("\n")[0][:200]
+        raise LinsepError(f"{content.name} is not valid {form} ({reason}); export it again.") from error
+
+
+def _read_text(content: Content, options: ReadOptions) -> Table:
+    skip = options.skip or 0
+    if options.encoding or not is_plain_utf8(content.head(skip)):
+        content = decoded(content, options.encoding)
+    head = content.head(skip).decode().removeprefix("\ufeff")
+    if options.separator is None:
+        if re.match(r'\s*(\[\s*)?\{\s*"', head):
+            return _read_with_polars(content, "JSON")
+        if _ARFF.match(head):
+            from linsep.data.arff import read_arff
+
+            return read_arff(content)
+        if _LIBSVM.match(head):
+            from linsep.data.libsvm import read_libsvm
+
+            return read_libsvm(content)
+        if looks_like_patterns(head):
+            return _read_patterns(content)
+    return read_delimited(content, head, options)
+
+
+def _read_content(content: Content, options: ReadOptions) -> Table:
+    """The format is told by what the file holds, never by its name."""
+    magic = content.start(4)
+    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        from linsep.data.workbook import read_workbook
+
+        return read_workbook(content, options)
+    if options.sheet is not None:
+        raise LinsepError(f"{content.name} is not a workbook, so it has no sheets; leave out --sheet.")
+    if magic == b"PAR1" and not content.start(5)[4:].decode("latin-1").isprintable():
+        return _read_with_polars(content, "Parquet")
+    return _read_text(content, options)
+
+
+def read_table(source: str | Path, options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008
+    """Read a path, a bundled name, or standard input for "-".
+
+    >>> table = read_table("iris")
+    >>> table.n_rows, len(table.names)
+    (150, 5)
+    """
+    if options.decimal is not None:
+        check_choice("--decimal", options.decimal, [".", ","])
+    if options.skip is not None:
+        check_number("--skip", options.skip, whole=True)
+    try:
+        if isinstance(source, str) and source.lower() in BUNDLED and not Path(source).is_file():
+            content = Content(source, bundled_text(source.lower()).encode())
+        else:
+            content = open_content(source)
+        return replace(_read_content(content, options), day_first=options.day_first)
+    except FileNotFoundError as error:
+        raise LinsepError(
+            f"There is no file {source}; give the path of a table, or one of {', '.join(BUNDLED)}."
+        ) from error
+    except IsADirectoryError as error:
+        raise LinsepError(f"{source} is a folder; give the path of a table.") from error
+    except OSError as error:
+        raise LinsepError(f"Cannot read {source}: {error.strerror or error}.") from error
+
+
+def as_series(values: Any) -> pl.Series:
+    """A column of any container, pandas ones too, with no need of PyArrow."""
+    if isinstance(values, pl.Series):
+        return values
+    if hasattr(values, "isna"):
+        native = isinstance(values.dtype, np.dtype) and values.dtype != object
+        values = values.to_numpy() if native else values.to_numpy(dtype=object, na_value=None)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return pl.Series(values)
+    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
+        return pl.Series(values.astype("datetime64[us]"))
+    cells = [values] if isinstance(values, str) or not np.iterable(values) else list(values)
+    cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    if len({type(cell) for cell in cells} - {type(None)}) > 1:
+        cells = [None if cell is None else str(cell) for cell in cells]
+    return pl.Series(cells, strict=False)
+
+
+def as_table(data: Any) -> Table:
+    """A pandas or Polars frame, a dict of columns, a list of dicts, an array of rows or a path, as a table.
+
+    >>> as_table([{"length": 5.1, "site": "north"}, {"length": 4.9}]).text("site")
+    ['north', '']
+    """
+    source = "the data"
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_table(data if isinstance(data, str) else Path(data))
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return _named(source, data.lazy().collect())
+    if hasattr(data, "tocsr"):
+        from linsep.data.libsvm import sparse_table
+
+        return sparse_table(source, data, first_index=1)
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        data = {
+            name: [row.get(name) for row in data]
+            for name in dict.fromkeys(name for row in data for name in row)
+        }
+    if hasattr(data, "items"):
+        given, columns = [name for name, _ in data.items()], [as_series(values) for _, values in data.items()]
+    else:
+        rows = np.atleast_2d(data if isinstance(data, np.ndarray) else np.array(data, dtype=object))
+        if rows.ndim != 2 or not np.iterable(data):
+            raise LinsepError(
+                "The data must be a frame, a dict of columns, a list of dicts, rows of values or a path."
+            )
+        given, columns = list(range(rows.shape[1])), [as_series(values) for values in rows.T]
+    if len({len(column) for column in columns}) > 1:
+        raise LinsepError("The columns of the data differ in length; give each a value for every row.")
+    has_header = given != list(range(len(given)))
+    names = column_names([tidy(str(name)) if has_header else "" for name in given])
+    return Table.of(source, pl.DataFrame(dict(zip(names, columns, strict=True))), has_header=has_header)
