@@ -15,6 +15,7 @@ from benchmarks import ours
 from benchmarks.datasets import Data
 from benchmarks.objective import in_float64, lower_bound, objective
 from benchmarks.peers import PEERS, installed_version
+from benchmarks.peers.common import hessian_too_large
 from benchmarks.tasks import Entrant, Fitted, Logistic, Quality
 from benchmarks.worker import UNTIMED_SECONDS, Failed, Run, TooSlow, Worker
 from benchmarks.workloads import Workload
@@ -105,7 +106,7 @@ class Screening:
         return new
 
     def _likely_winner(self) -> str:
-        if sparse.issparse(self.data.X):
+        if sparse.issparse(self.data.X) and hessian_too_large(self.data):
             return "liblinear-multicore"
         if getattr(self.workload.task, "l1", False):
             return "glum"

@@ -13,6 +13,11 @@ MAX_ITER = 100_000  # so that only the tolerance stops a solver
 MAX_HESSIAN_SIDE = 5000
 
 
+def is_small(data: Data) -> bool:
+    """So small that threads may cost more than they give, and one thread is worth a try."""
+    return data.X.size < 5_000_000
+
+
 def require_two_classes(data: Data) -> None:
     if data.n_classes > 2:
         raise Unable("has no softmax")

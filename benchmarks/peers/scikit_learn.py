@@ -13,14 +13,13 @@ from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Perce
 
 from benchmarks import tasks
 from benchmarks.datasets import Data
-from benchmarks.peers.common import CORES, MAX_ITER, hessian_too_large
+from benchmarks.peers.common import CORES, MAX_ITER, hessian_too_large, is_small
 from benchmarks.tasks import Entrant, fitted
 from benchmarks.worker import SCRIPTS, Usage, run_python
 
 NAME = PACKAGE = "scikit-learn"
 L2_SOLVERS = ("newton-cholesky", "newton-cg", "lbfgs", "liblinear", "sag", "saga")
 L1_SOLVERS = ("liblinear", "saga")
-SMALL_CELLS = 5_000_000
 # Its liblinear penalises the intercept. Learning it on a column of tens all but removes that penalty.
 INTERCEPT_SCALING = 10.0
 
@@ -52,8 +51,7 @@ def logistic(task: tasks.Logistic, data: Data) -> Iterator[Entrant]:
     for solver in L1_SOLVERS if task.l1 else L2_SOLVERS:
         entrant = _solving(solver, LogisticRegression, data, C=task.C, l1_ratio=float(task.l1))
         yield entrant
-        # On small data, NumPy's and SciPy's BLAS threads can cost more than they give.
-        if solver in L2_SOLVERS[:3] and data.X.size < SMALL_CELLS and not entrant.unable:
+        if solver in L2_SOLVERS[:3] and is_small(data) and not entrant.unable:
             yield replace(entrant, setting=f"{solver}, one thread", threads=1)
 
 
