@@ -20,7 +20,13 @@ from linsep.base.progress import note
 
 # Sums may be reordered and fused, so that they vectorise; NaN and infinity keep their meaning.
 FAST_MATH = {"reassoc", "contract"}
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": FAST_MATH}
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": FAST_MATH,
+    "no_cfunc_wrapper": True,
+    "_nrt": False,  # no reference counts in the loops; in return, callers allocate every array
+}
 
 
 @cache
@@ -52,14 +58,19 @@ def kernel(function: Callable[..., Any]) -> Any:
     # Numba reads this setting when a function is decorated; other users of Numba get theirs back.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return numba.njit(cache=root is not None, no_cfunc_wrapper=True, **OPTIONS)(function)
+        return numba.njit(cache=root is not None, **OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = theirs
 
 
 def helper(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A helper for hot loops, where passing its arrays would cost more than its work."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function)
 
 
 class _CompileNotice(event.Listener):

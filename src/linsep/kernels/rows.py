@@ -47,8 +47,7 @@ def by_storage(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Any:
     def pick(X: Any, *others: Any) -> Callable[..., Any]:
         return dense if isinstance(X, types.Array) else sparse
 
-    options = {**OPTIONS, "forceinline": True, "_nrt": False, "no_cfunc_wrapper": True}
-    overload(operation, jit_options=options, strict=False)(pick)
+    overload(operation, jit_options={**OPTIONS, "forceinline": True}, strict=False)(pick)
     return operation
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from linsep.base.errors import check_choice, check_number
+from linsep.base.errors import LinsepError, check_choice, check_number
 from linsep.learn.decision import Decision
 
 RULES = ("margin", "step", "sign", "batch")
@@ -28,8 +28,8 @@ class PerceptronSettings:
     standardize: bool = True
     shuffle: bool = True
     max_iter: int = 1000
-    tol: float | None = 1e-3
-    n_iter_no_change: int = 5
+    tol: float | None = 0.005
+    n_iter_no_change: int = 3
     min_change: float | None = None
     fit_intercept: bool = True
     penalty: str | None = None
@@ -45,10 +45,29 @@ class PerceptronSettings:
         check_choice("keep", self.keep, KEEPS)
         check_choice("multiclass", self.multiclass, ("joint", "ovr"))
         check_choice("penalty", self.penalty, PENALTIES)
+        for name in ("standardize", "shuffle", "fit_intercept", "early_stopping"):
+            check_choice(name, getattr(self, name), (True, False))
         check_number("theta", self.theta)
         check_number("eta0", self.eta0, above=True)
-        check_number("max_iter", self.max_iter, 1, whole=True)
+        check_number("max_iter", self.max_iter, 1, 1e18, whole=True)
+        check_number("n_iter_no_change", self.n_iter_no_change, 1, 1e18, whole=True)
+        check_number("The seed", self.seed, 0, 1e18, whole=True)
+        if self.tol is not None:
+            check_number("tol", self.tol)
+        if self.min_change is not None:
+            check_number("min_change", self.min_change)
+        if self.penalty:
+            check_number("alpha", self.alpha)
+            check_number("l1_ratio", self.l1_ratio, 0, 1)
+        if self.early_stopping:
+            check_number("validation_fraction", self.validation_fraction, 0, 0.99, above=True)
+        if self.theta and self.rule != "margin":
+            raise LinsepError(f"theta belongs to the rule 'margin', not {self.rule!r}; leave it at 0.")
 
     @property
     def decision(self) -> Decision:
         return Decision("none", self.rule == "batch", float(self.theta) if self.rule == "margin" else None)
+
+    @property
+    def l1_share(self) -> float:
+        return self.l1_ratio if self.penalty == "elasticnet" else float(self.penalty == "l1")

@@ -1,0 +1,102 @@
+"""The learning rules: how a row is judged, and how the weights change."""
+
+from typing import Any
+
+from linsep.kernels.compiler import helper, inlined
+from linsep.kernels.perceptron_rows import add_scaled
+from linsep.kernels.perceptron_state import (
+    AVERAGE,
+    BATCH,
+    BEST,
+    BIAS,
+    CURRENT,
+    DEBT,
+    INVERSE,
+    LAG,
+    MARGIN,
+    MEAN,
+    OWED,
+    PAID,
+    SCALE,
+    SIGN,
+)
+from linsep.kernels.rows import row_add
+
+
+@inlined
+def judge(scores: Any, unit: int, targets: Any, is_matrix: bool, plan: Any) -> tuple[float, bool, int, int]:
+    """How far the right answer leads, whether it is given, and the outputs to raise and to lower (or -1)."""
+    if plan.joint:
+        own = targets[0]
+        rival = 1 if own == 0 else 0
+        for k in range(rival + 1, len(scores)):
+            if scores[k] > scores[rival] + plan.tie and k != own:
+                rival = k
+        lead, wins_ties, up, down = scores[own] - scores[rival], own < rival, own, rival
+    else:
+        output = plan.first_class + unit
+        positive = targets[output] > 0 if is_matrix else targets[0] == output
+        lead = scores[unit] if positive else -scores[unit]
+        wins_ties = positive == (plan.rule == BATCH)
+        up, down = (unit, -1) if positive else (-1, unit)
+    return lead, (lead > plan.tie) | (wins_ties & (lead >= -plan.tie)), up, down
+
+
+@inlined
+def update_size(lead: float, right: bool, plan: Any) -> float:
+    """How many times η·x a row is added, given that its lead is at most θ."""
+    if plan.rule == MARGIN:
+        return 1.0
+    if plan.rule == SIGN:
+        return 2.0 if lead < -plan.tie else 1.0
+    return 0.0 if right else 1.0
+
+
+@inlined
+def _is_averaged(plan: Any) -> bool:
+    return (plan.keep == AVERAGE) | (plan.keep == BEST)
+
+
+@inlined
+def update(X: Any, row: int, k: int, amount: float, time: int, plan: Any, net: Any, scaling: Any) -> None:
+    for copy in range(2 if _is_averaged(plan) else 1):
+        w = net[LAG if copy else CURRENT][k]
+        size = amount * time if copy else amount
+        bias_step = 1.0
+        if plan.scaled:
+            bias_step += plan.bias_owed - add_scaled(X, row, size, w, scaling)
+        else:
+            row_add(X, row, size, w)
+        if plan.has_bias:
+            w[scaling.shape[1] + BIAS] += size * bias_step
+
+
+@helper
+def shrink(k: int, factor: float, due: float, time: int, plan: Any, net: Any, scaling: Any) -> None:
+    """Multiply an output's weights by `factor`, and bring their L1 penalty so far up to `due`.
+
+    That is the cumulative penalty of Tsuruoka, Tsujii and Ananiadou (2009), which leaves exact zeros.
+    """
+    w, lag, paid = net[CURRENT][k], net[LAG][k], net[PAID][k]
+    columns, averaged = scaling.shape[1], _is_averaged(plan)
+    if not (due or averaged or plan.scaled):
+        for j in range(columns):
+            w[j] *= factor
+        return
+    debt, shift = w[columns + DEBT], 0.0
+    for j in range(columns):
+        old = w[j] - debt * scaling[OWED, j]
+        new = old * factor
+        if due:
+            before = new * scaling[SCALE, j]
+            after = max(0.0, before - due - paid[j]) if before > 0 else min(0.0, before + due - paid[j])
+            after = after if before else 0.0
+            paid[j] += after - before
+            new = after * scaling[INVERSE, j]
+        w[j] = new
+        if averaged:
+            lag[j] += time * (new - old)
+        shift += (new - old) * scaling[MEAN, j]
+    w[columns + DEBT] = 0.0
+    w[columns + BIAS] -= shift
+    lag[columns + BIAS] -= time * shift

@@ -1,0 +1,107 @@
+"""The rows that a perceptron is shown: one data set, or a stack of small ones of the same shape."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.errors import LinsepError, check_limit
+from linsep.kernels.perceptron_state import Data
+from linsep.kernels.rows import kernel_view, read_only
+from linsep.learn.blocks import MemoryBlocks
+from linsep.learn.checks import require_finite
+from linsep.learn.moments import Moments, column_moments
+from linsep.learn.scores import linear_scores
+
+MAX_ROWS = 2**32 - 1
+_SAMPLE_ROWS = 256
+_EVERY_ROW = read_only(np.empty(0, np.uint32))
+_UNWEIGHTED = read_only(np.empty(0))
+
+
+@dataclass(frozen=True)
+class Examples:
+    X: Matrix  # (sets · rows, columns)
+    targets: Ints  # (sets · rows, 1) class codes, or (rows, outputs) of ±1
+    is_matrix: bool
+    weights: Floats | None = None  # 0 for a row that is not trained on
+    sets: int = 1
+    validation: tuple[Ints, Floats] | None = None  # held-out rows, and every row's weight before that
+
+    @staticmethod
+    def of(X: Matrix, y: Ints, weights: Floats | None = None) -> "Examples":
+        check_limit("rows", X.shape[0], MAX_ROWS, "train on blocks of rows")
+        return Examples(X, np.asarray(y, np.int32).reshape(len(y), -1), y.ndim == 2, weights)
+
+    def holding_out(self, fraction: float, seed: int) -> "Examples":
+        """Set a share of each class aside, to be scored after each epoch. Each class keeps a training row."""
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(weights))
+        classes = (self.targets.argmax(axis=1) if self.is_matrix else self.targets[:, 0])[shuffled]
+        by_class = np.split(shuffled[np.argsort(classes, kind="stable")], np.bincount(classes).cumsum()[:-1])
+        held = np.sort(np.concatenate([rows[1:][: round(fraction * len(rows))] for rows in by_class]))
+        if not len(held):
+            raise LinsepError("validation_fraction leaves no row to validate on; raise it, or add rows.")
+        training = weights.copy()
+        training[held] = 0.0
+        return replace(self, weights=training, validation=(held, weights))
+
+    @property
+    def n_rows(self) -> int:
+        return self.X.shape[0] // self.sets
+
+    @cached_property
+    def data(self) -> Data:
+        """As the kernel takes it. Rows of weight 0 are left out of the order, so they act as if absent."""
+        X, targets = kernel_view(self.X), read_only(self.targets)
+        if self.weights is None:
+            return Data(
+                X, targets, _UNWEIGHTED, _EVERY_ROW, self.n_rows, float(self.n_rows), 0.0, self.is_matrix
+            )
+        held, weights = self.validation or (_EVERY_ROW, self.weights)
+        count, rows = int(np.count_nonzero(self.weights)), _EVERY_ROW
+        if count < self.n_rows:
+            require_finite(self.X)  # the kernel notices a NaN only in the rows that it trains on
+            rows = read_only(np.concatenate([np.flatnonzero(self.weights), held]).astype(np.uint32))
+        totals = float(self.weights.sum()), float(weights[held].sum())
+        return Data(X, targets, read_only(weights), rows, count, *totals, self.is_matrix)
+
+    def moments(self) -> Moments:
+        """Of the first set's columns, then the second's, and so on."""
+        side_by_side = self.X if self.sets == 1 else self._stack.swapaxes(0, 1).reshape(self.n_rows, -1)
+        moments = column_moments(MemoryBlocks(side_by_side, self.targets[: self.n_rows, 0], self.weights))
+        if not np.isfinite(moments.mean + moments.std).all():
+            require_finite(self.X)
+        return moments
+
+    def row_length(self) -> Floats:
+        """Per set, the root mean square length of a row with its constant 1, from a sample."""
+        sample = self._sample()
+        values = sample.data if is_sparse(sample) else sample
+        values = values.reshape(self.sets, -1).astype(float, copy=False)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.sqrt(1 + np.vecdot(values, values) / sample.shape[-2])
+
+    def density(self) -> Floats:
+        """Per set, the share of values that are not zero, from a sample."""
+        sample = self._sample()
+        values = sample.data if is_sparse(sample) else sample
+        return np.count_nonzero(values.reshape(self.sets, -1), axis=1) / np.prod(sample.shape[-2:])
+
+    def scores(self, weights: Floats) -> Floats:
+        """(fits, rows, rules) from (fits, rules, columns + 1). With one set, every fit meets that set."""
+        if len(weights) == 1:
+            return linear_scores(self.X, weights[0, :, :-1], weights[0, :, -1])[None]
+        return self._stack @ weights[..., :-1].swapaxes(1, 2) + weights[:, None, :, -1]
+
+    def _sample(self) -> Matrix:
+        picked = slice(0, self.data.n_training, 1 + self.data.n_training // _SAMPLE_ROWS)
+        rows = self.data.rows[picked] if len(self.data.rows) else picked
+        return self.X[rows] if is_sparse(self.X) else self._stack[:, rows]
+
+    @property
+    def _stack(self) -> NDArray[Any]:
+        return self.X.reshape(self.sets, self.n_rows, -1)

@@ -1,0 +1,122 @@
+"""Training one perceptron, whole or a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from zlib import crc32
+
+import numpy as np
+
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.progress import progress
+from linsep.kernels.perceptron_state import CHANGE, ERRORS, MISTAKES
+from linsep.learn.fit import Fit
+from linsep.learn.moments import Moments, merge_moments
+from linsep.learn.perceptron.examples import Examples
+from linsep.learn.perceptron.keep import kept_weights
+from linsep.learn.perceptron.nets import STOP_REASONS, Nets
+from linsep.learn.perceptron.settings import PerceptronSettings
+
+# Between calls of the kernel, Python can show progress and hear Ctrl-C.
+_WORK_PER_CALL = 1 << 27
+_MOST_EPOCHS_PER_CALL = 1024
+
+
+def fit_perceptron(
+    X: Matrix, y: Ints, n_classes: int, settings: PerceptronSettings, weights: Floats | None = None
+) -> Fit:
+    """`y` is class codes, or a (rows, outputs) matrix of ±1."""
+    return Training(n_classes, settings).fit(Examples.of(X, y, weights))
+
+
+def new_nets(
+    examples: Examples, n_classes: int, settings: Sequence[PerceptronSettings], start: Floats | None = None
+) -> tuple[Nets, Moments | None]:
+    nets = Nets(examples, n_classes, settings)
+    moments = examples.moments() if any(one.standardize for one in settings) else None
+    nets.prepare(examples, moments)
+    nets.start(settings, start)
+    return nets, moments
+
+
+def epoch_counts(nets: Nets, examples: Examples, most: int) -> Iterator[int]:
+    """How many epochs to ask of each next call of the kernel, until every unit has stopped."""
+    work = (examples.X.size + 8 * examples.X.shape[0]) // examples.sets * nets.fits * nets.outputs
+    count = max(1, min(most, _MOST_EPOCHS_PER_CALL, _WORK_PER_CALL // work))
+    yield count
+    if nets.running(examples):
+        with progress("Training", most) as advance:
+            while nets.running(examples):
+                advance(count)
+                yield count
+
+
+def with_validation(examples: Examples, settings: PerceptronSettings) -> Examples:
+    if settings.early_stopping:
+        return examples.holding_out(settings.validation_fraction, settings.seed)
+    return examples
+
+
+class Training:
+    """A perceptron that can be trained further. It holds no rows."""
+
+    def __init__(self, n_classes: int, settings: PerceptronSettings, start: Floats | None = None) -> None:
+        self.n_classes, self.settings, self._start = n_classes, settings, start
+        self.nets: Nets
+
+    def fit(self, examples: Examples) -> Fit:
+        examples = with_validation(examples, self.settings)
+        self.begin(examples)
+        counts = epoch_counts(self.nets, examples, self.settings.max_iter)
+        return self.finish(examples, [self.nets.run(examples, count)[0] for count in counts])
+
+    def partial_fit(self, examples: Examples) -> Fit:
+        """One more epoch. Rows that differ from the last call's are taken as the next part of a stream."""
+        if not hasattr(self, "nets"):
+            self.begin(examples)
+        elif _fingerprint(examples) != self._rows_seen:
+            self._rows_seen = None
+            if self._moments is not None:
+                self._moments = merge_moments(self._moments, examples.moments())
+            self.nets.move_to(examples, self._moments)
+        self.nets.resume()
+        history = self.nets.run(examples, 1)[0]
+        self.nets.running(examples)
+        return self.finish(examples, [history])
+
+    def finish(self, examples: Examples, histories: list[Floats]) -> Fit:
+        """The fit so far, given what the kernel returned since the last one."""
+        units = self.nets.units[0]
+        epochs, done = units["epochs"].tolist(), self._history.shape[1]
+        # As (measures, groups of outputs, epochs).
+        history = np.concatenate(histories, axis=1)[:, : max(epochs) - done].transpose(2, 0, 1)
+        totals = history.sum(axis=1)
+        totals[CHANGE] = history[CHANGE].max(axis=0)
+        for unit, stopped in enumerate(epochs):
+            if stopped < max(epochs):
+                totals[ERRORS, stopped - done :] += units["errors"][unit] / examples.data.training_weight
+        self._history = np.concatenate([self._history, totals], axis=1) if done else totals
+        # Judged on one part of a stream, lucky weights would win.
+        weights = kept_weights(self.nets, None if self._rows_seen is None else examples)[0]
+        stops = units["stop"].tolist()
+        return Fit(
+            np.ascontiguousarray(weights[:, :-1]),
+            weights[:, -1].copy(),
+            self.settings.decision,
+            max(epochs),
+            STOP_REASONS[min(stops) and max(stops)],
+            {
+                "mistakes": self._history[MISTAKES].astype(np.int64),
+                "accuracy": 1 - self._history[ERRORS] / len(epochs),
+                "max_change": self._history[CHANGE],
+            },
+        )
+
+    def begin(self, examples: Examples) -> None:
+        self.nets, self._moments = new_nets(examples, self.n_classes, [self.settings], self._start)
+        self._rows_seen: tuple[int, ...] | None = _fingerprint(examples)
+        self._history = np.empty((3, 0))
+
+
+def _fingerprint(examples: Examples) -> tuple[int, ...]:
+    values = examples.X.data if is_sparse(examples.X) else examples.X
+    samples = (part[:: 1 + len(part) // 64].tobytes() for part in (values, examples.targets))
+    return (is_sparse(examples.X), *examples.X.shape, *map(crc32, samples))
