@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from linsep.base.errors import LinsepError
+from linsep.cli.common_options import Json as Json
 from linsep.cli.groups import OptionGroup
 from linsep.learn.discriminant.settings import DiscriminantSettings
 from linsep.learn.logistic.settings import LogisticCVSettings, LogisticSettings
@@ -15,7 +16,6 @@ from linsep.studies.training import Recipe
 
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes the split and every shuffle.")]
 TestSize = Annotated[float, typer.Option(help="The share of rows held out to test; 0 trains on every row.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def _number(name: str, text: str) -> float:

@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linsep.base.arrays import Floats, Ints
+from linsep.base.arrays import Floats, Ints, Matrix
 from linsep.data.encoding import Encoding
 from linsep.data.read import as_table
 from linsep.learn.decision import Decision
-from linsep.model.rule import Rule, one_against_rest
+from linsep.model.rule import Rule
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """What `linsep.load` returns. Its methods take a pandas or Polars frame, a dict of columns, a list of
-    dicts, an array or a file's path, and match columns by name.
+    """What `linsep.load` returns.
+
+    A table is a pandas or Polars frame, a dict of columns, a list of dicts, an array or a file's path.
+    Its columns are matched by name, and any others are ignored.
     """
 
     kind: str  # "perceptron", "logistic" or "discriminant"
@@ -28,36 +30,54 @@ class Model:
     intercept: Floats  # (outputs,)
     decision: Decision
     settings: dict[str, Any] = field(default_factory=dict)
-    # (classes, outputs): each class's ±1 target vector, for a net that was trained on a pattern file.
-    class_targets: NDArray[np.int8] | None = None
-    # The fewest significant digits of the weights that change no training prediction; None is all of them.
-    digits: int | None = None
+    grid: tuple[int, int] | None = None  # rows and columns of pixels, if it learned from a pattern file
+    codes: NDArray[np.int8] | None = None  # (classes, outputs) ±1 targets, if it learned such vectors
+    digits: int | None = None  # the fewest digits that change no training prediction; None is all of them
 
     def __repr__(self) -> str:
-        return f"<linsep {self.kind} model of {self.target!r}: {len(self.classes)} classes>"
-
-    @cached_property
-    def rule(self) -> Rule:
-        """The weights that pick a class: one score for two classes, or one for each class."""
-        own = Rule(self.coef, self.intercept, self.decision)
-        targets = self.class_targets
-        if targets is None or np.array_equal(targets, one_against_rest(len(self.classes), len(self.coef))):
-            return own
-        # With other target vectors, a class scores by how well the outputs agree with its vector.
-        return Rule(targets @ self.coef, targets @ self.intercept, self.decision)
-
-    def scores(self, table: Any) -> Floats:
-        """(rows, outputs) values of w·x + b. With two classes, the one output scores the second."""
-        return Rule(self.coef, self.intercept, self.decision).scores(self.encoding.apply(as_table(table)))
-
-    def class_codes(self, table: Any) -> Ints:
-        """Each row's class, as an index into `classes`."""
-        return self.rule.classes(self.encoding.apply(as_table(table)))
+        return f"<linsep {self.kind} model of {self.target!r}, with {len(self.classes)} classes>"
 
     def predict(self, table: Any) -> NDArray[np.object_]:
         """Each row's class, as text."""
-        return np.array(self.classes, dtype=object)[self.class_codes(table)]
+        return np.array(self.classes, dtype=object)[self.class_indices(table)]
 
     def predict_proba(self, table: Any) -> Floats:
         """(rows, classes) probabilities, in the order of `classes`. A perceptron has none."""
         return self.decision.probabilities(self.scores(table))
+
+    def scores(self, table: Any) -> Floats:
+        """(rows, outputs) values of w·x + b. With two classes, the one output scores the second."""
+        return self.output_rule.scores(self.design(table))
+
+    def class_indices(self, table: Any) -> Ints:
+        """Each row's class, as an index into `classes`."""
+        return self.rule.classes(self.design(table))
+
+    def design(self, table: Any) -> Matrix:
+        """The numbers that the weights apply to."""
+        return self.encoding.apply(as_table(table))
+
+    @cached_property
+    def output_rule(self) -> Rule:
+        return Rule(self.coef, self.intercept, self.decision)
+
+    @cached_property
+    def rule(self) -> Rule:
+        """The weights that pick a class: one score for two classes, or one for each class."""
+        if self.codes is None or np.array_equal(self.codes, self._own_outputs):
+            return self.output_rule
+        # With other target vectors, a class scores by how well the outputs agree with its vector.
+        return Rule(self.codes @ self.coef, self.codes @ self.intercept, self.decision)
+
+    @property
+    def net_targets(self) -> NDArray[np.int8] | None:
+        """Each class's ±1 outputs, for a threshold net: a model whose outputs were each trained alone."""
+        if self.codes is not None:
+            return self.codes
+        alone = self.settings.get("multiclass") == "ovr" if len(self.coef) > 1 else self.decision.theta
+        return self._own_outputs if alone else None
+
+    @property
+    def _own_outputs(self) -> NDArray[np.int8]:
+        """+1 on a class's own output, and -1 on the others. A single output is the second class's."""
+        return (2 * np.eye(len(self.classes), dtype=np.int8) - 1)[:, -len(self.coef) :]

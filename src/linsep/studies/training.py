@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from linsep.base.arrays import Ints, Matrix
 from linsep.data.dataset import Dataset
@@ -13,6 +12,7 @@ from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.learn.train import Settings, train
 from linsep.learn.weights import row_weights
 from linsep.model.model import Model
+from linsep.studies.evaluate import Evaluation, judge
 
 _LEARNER_NAMES = {
     "perceptron": "perceptron",
@@ -54,15 +54,31 @@ def train_model(dataset: Dataset, recipe: Recipe, rows: Ints | None = None) -> T
     return _train(dataset if rows is None else dataset.take(rows), recipe)[0]
 
 
+def train_for_saving(
+    dataset: Dataset, recipe: Recipe, rows: Ints | None = None
+) -> tuple[Trained, Evaluation]:
+    """`train_model`, and one more pass: it scores the training rows, and finds the digits that they need."""
+    if rows is not None:
+        # Gathered once, the numbers serve both the encoding's statistics and the design.
+        dataset = dataset.take(rows)
+        dataset = replace(dataset, table=dataset.table.compacted())
+    trained, X = _train(dataset, recipe)
+    predicted, digits = trained.model.rule.classes_and_digits(X)
+    model = replace(trained.model, digits=digits)
+    return Trained(model, trained.fit), judge(model, X, dataset.y, predicted)
+
+
 def _train(dataset: Dataset, recipe: Recipe) -> tuple[Trained, Matrix]:
     encoding = fit_encoding(dataset, log=recipe.log, degree=recipe.degree)
     X = encoding.apply(dataset.table)
-    n_classes = len(dataset.classes)
-    settings, wanted, class_targets = recipe.settings, dataset.y, None
-    if dataset.targets is not None and isinstance(settings, PerceptronSettings):
-        settings = replace(settings, multiclass="ovr")
-        wanted, class_targets = dataset.targets, _class_targets(dataset.targets, dataset.y, n_classes)
-    fit = train(X, wanted, n_classes, settings, row_weights(dataset.y, n_classes, recipe.class_weight, None))
+    n_classes, patterns = len(dataset.classes), dataset.table.patterns
+    settings, wanted, codes = recipe.settings, dataset.y, None
+    if patterns and dataset.targets is not None and isinstance(settings, PerceptronSettings):
+        settings, wanted = replace(settings, multiclass="ovr"), dataset.targets
+        kept = [patterns.classes.index(name) for name in dataset.classes]
+        # Where each class has an output, choosing classes chose their outputs too.
+        codes = patterns.codes[np.ix_(kept, kept)] if wanted.shape[1] == n_classes else patterns.codes[kept]
+    fit = train(X, wanted, n_classes, settings, row_weights(dataset.y, n_classes, recipe.class_weight))
     model = Model(
         kind=settings.kind,
         encoding=encoding,
@@ -72,13 +88,7 @@ def _train(dataset: Dataset, recipe: Recipe) -> tuple[Trained, Matrix]:
         intercept=fit.intercept,
         decision=fit.decision,
         settings=asdict(settings) | fit.chosen | {"class_weight": recipe.class_weight},
-        class_targets=class_targets,
+        grid=patterns.grid if patterns else None,
+        codes=codes,
     )
     return Trained(model, fit), X
-
-
-def _class_targets(targets: NDArray[np.int8], y: Ints, n_classes: int) -> NDArray[np.int8]:
-    """Each class's target vector, by a vote of its records on each output."""
-    votes = np.zeros((n_classes, targets.shape[1]), np.int64)
-    np.add.at(votes, y, targets)
-    return np.where(votes > 0, 1, -1).astype(np.int8)

@@ -1,0 +1,89 @@
+"""What `linsep fit` prints."""
+
+from pathlib import Path
+from typing import Any
+
+from linsep.data.cells import counted
+from linsep.model.exports.formula import rule_lines
+from linsep.present.scores import evaluation_json, print_accuracies, print_confusion
+from linsep.present.terminal import print_line
+from linsep.studies.fit import FitStudy
+
+_MOST_WEIGHTS_PRINTED = 60
+_MOST_WEIGHTS_IN_JSON = 10_000
+_PERCEPTRON_STOPS = {
+    "converged": "the last one had no mistake",
+    "plateau": "it had stopped improving",
+    "min_change": "no weight changed by --min-change",
+    "max_iter": "--max-iter allows no more",
+    "early_stopping": "the validation rows had stopped improving",
+}
+_OTHER_STOPS = {
+    "max_iter": "It stopped at --max-iter, short of the optimum.",
+    "no_finite_optimum": "No finite weights are best, so their size means nothing; use --C 1 or --firth.",
+}
+
+
+def _learner_lines(study: FitStudy) -> list[str]:
+    model, fit = study.model, study.fit
+    penalty = (
+        f", C = {model.settings['C']:g}" if "C" in model.settings and not model.settings.get("firth") else ""
+    )
+    lines = [f"Model: {study.recipe.label}{penalty}."]
+    if model.kind == "perceptron":
+        reason = _PERCEPTRON_STOPS.get(fit.stop_reason, fit.stop_reason)
+        lines.append(f"It stopped after {counted(fit.n_iter, 'epoch')}: {reason}.")
+    elif fit.stop_reason in _OTHER_STOPS:
+        lines.append(_OTHER_STOPS[fit.stop_reason])
+    return lines
+
+
+def _rows_line(study: FitStudy, out: Path | None) -> str:
+    subject = f"The model saved in {out}" if out else "The model (not saved; --out saves it)"
+    rows = study.train.scores.rows
+    if study.test is None:
+        return f"{subject} learned from all {rows:,} rows, so its accuracy on new rows is untested."
+    return (
+        f"{subject} learned from the {rows:,} training rows only; "
+        f"--test-size 0 uses all {rows + study.test.scores.rows:,}."
+    )
+
+
+def print_fit(study: FitStudy, out: Path | None) -> None:
+    model = study.model
+    for line in _learner_lines(study):
+        print_line(line)
+    print_line()
+    parts = [("train", study.train), *([("test", study.test)] if study.test else [])]
+    print_accuracies("rows", parts)
+    print_confusion("Test rows" if study.test else "Training rows", model.classes, parts[-1][1])
+    if model.coef.size <= _MOST_WEIGHTS_PRINTED:
+        for line in ["", *rule_lines(model)]:
+            print_line(line)
+    print_line()
+    print_line(_rows_line(study, out))
+
+
+def fit_json(study: FitStudy, out: Path | None) -> dict[str, Any]:
+    model = study.model
+    train = evaluation_json(study.train, model.classes)
+    test = evaluation_json(study.test, model.classes) if study.test else None
+    weights = {"columns": model.encoding.names, "coef": model.coef, "intercept": model.intercept}
+    return {
+        "model": model.kind,
+        "description": study.recipe.label,
+        "settings": model.settings,
+        "saved": out and str(out),
+        "target": model.target,
+        "classes": model.classes,
+        "n_iter": study.fit.n_iter,
+        "stop_reason": study.fit.stop_reason,
+        "train_rows": train["rows"],
+        "test_rows": test["rows"] if test else 0,
+        "train_accuracy": train["accuracy"],
+        "test_accuracy": test and test["accuracy"],
+        "baseline": (test or train)["baseline"],
+        "train": train,
+        "test": test,
+        **(weights if model.coef.size <= _MOST_WEIGHTS_IN_JSON else {}),
+    }
