@@ -1,0 +1,102 @@
+"""How well two separable classes separate: the widest margin, and Novikoff's bound on mistakes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from linsep.base.arrays import Floats, is_sparse
+from linsep.geometry.budget import Budget, OutOfBudget
+from linsep.geometry.checks import separates
+from linsep.geometry.nearest import Proposal, propose
+from linsep.geometry.points import Points
+from linsep.geometry.problem import Frame, Problem
+from linsep.geometry.proof import Proof
+
+_SLACK = 1e-9
+_WIDEST_WITHIN = 1e-5
+
+
+@dataclass(frozen=True)
+class Margin:
+    rule: Floats  # proved to separate
+    width: float  # the distance from the rule's boundary to the nearest row, in the points' units
+    is_widest: bool  # False if the budget or float precision ran out: the widest is then at least this
+    mistake_bound: float  # on a perceptron's updates, from zero weights on the raw columns, in any order
+
+
+def measure_margin(problem: Problem, proof: Proof, budget: Budget) -> Margin | None:
+    """Widen a proof's rule as far as it goes. None if there is no rule in floats to measure."""
+    if proof.rule is None or proof.rule.dtype == object:
+        return None
+    with np.errstate(all="ignore"):
+        rule, width = proof.rule, _width(problem, proof.rule)
+        if not 0 < width < math.inf:
+            return None
+        radius = _radius(problem.points)
+        is_widest, bound = False, _mistake_bound(problem, rule, radius)
+        try:
+            proposal = _widest(problem, width, proof.proposal, budget)
+            if proposal.rule is not None:
+                wider = _centred(problem, proposal.rule)
+                if _width(problem, wider) > width and separates(problem, wider, budget):
+                    rule, width = wider, _width(problem, wider)
+                is_widest = bool(width >= (1 - _WIDEST_WITHIN) * _half_distance(problem, proposal))
+            bound = min(bound, _mistake_bound(problem, rule, radius))
+            # The perceptron learns its intercept as the weight of a constant 1, so this margin is another.
+            columns = problem.points.n_columns
+            frame = Frame(np.zeros(columns), np.full(columns, radius), 1 / radius)
+            tightest = propose(problem, frame, budget, _SLACK, proposal).rule
+            if tightest is not None:
+                bound = min(bound, _mistake_bound(problem, tightest, radius))
+        except OutOfBudget:
+            pass
+    return Margin(rule, width, is_widest, bound)
+
+
+def _widest(problem: Problem, width: float, start: Proposal | None, budget: Budget) -> Proposal:
+    points = problem.points
+    centre = points.dense(np.zeros(1, np.intp) if start is None else problem.rows(start.support[:1]))[0]
+    sample = points.dense(problem.rows(problem.sample(64)))
+    reach = max(float(np.abs(sample - centre).max()), width)
+    # A large constant makes the intercept all but free, and costs as many digits of the margin.
+    constant = min(max(1e9 * width / reach, 1.0), 1e4)
+    return propose(problem, Frame(centre, np.full(len(centre), reach), constant), budget, _SLACK, start)
+
+
+def _centred(problem: Problem, rule: Floats) -> Floats:
+    """The same direction, half way between the classes, with the nearest rows scoring ±1."""
+    scores = problem.points.values @ rule[0, :-1]
+    low, high = scores[problem.y == 0].max(), scores[problem.y == 1].min()
+    return np.append(rule[0, :-1], -(low + high) / 2)[None] * (2 / abs(high - low))
+
+
+def _width(problem: Problem, rule: Floats) -> float:
+    return float(problem.float_leads(rule)[0].min() / math.hypot(*rule[0, :-1]))
+
+
+def _half_distance(problem: Problem, proposal: Proposal) -> float:
+    """Half the distance between a point of each class's hull. No margin is wider."""
+    rows = problem.rows(proposal.support)
+    values, positive = problem.points.dense(rows), problem.y[rows] == 1
+    if positive.all() or not positive.any():
+        return math.inf
+    first, second = (
+        (values[side] - values[0]).T @ (proposal.weights[side] / proposal.weights[side].sum())
+        for side in (positive, ~positive)
+    )
+    return math.hypot(*(first - second)) / 2
+
+
+def _radius(points: Points) -> float:
+    """The length of the longest row, with its constant 1."""
+    X = points.values
+    return float(
+        np.sqrt(1 + (X.multiply(X).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X)).max())
+    )
+
+
+def _mistake_bound(problem: Problem, rule: Floats, radius: float) -> float:
+    """(R/γ)². Any separating rule gives a true bound; the widest gives the least."""
+    lead = problem.float_leads(rule)[0].min()
+    return float(np.floor((radius * math.hypot(*rule[0]) / lead) ** 2 * (1 + 1e-9))) if lead > 0 else math.inf
