@@ -3,6 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
+from linsep.base.arrays import Ints
+
 Vector = tuple[int, ...]
 
 
@@ -75,3 +79,13 @@ def _one_hot_is_meant(labels: Sequence[str], targets: Sequence[Vector]) -> bool:
         names = list(labels)
     with_one_hot = {name for name, target in zip(names, targets, strict=True) if is_one_hot(target)}
     return len(set(names)) <= len(targets[0]) or with_one_hot == set(names)
+
+
+def output_names(classes: Sequence[str], y: Ints, targets: Ints) -> tuple[str, ...]:
+    """An output that is +1 for most records of one class, and of no other, bears that class's name."""
+    votes = np.zeros((len(classes), targets.shape[1]), np.int64)
+    np.add.at(votes, y, targets)
+    owners = [np.flatnonzero(column > 0) for column in votes.T]
+    return tuple(
+        classes[owner[0]] if len(owner) == 1 else f"output {output}" for output, owner in enumerate(owners, 1)
+    )

@@ -32,15 +32,6 @@ class Patterns:
     title: str = ""
     header: str = "grid"  # one of HEADER_FORMS
 
-    @property
-    def output_names(self) -> tuple[str, ...]:
-        """An output that is +1 for one class alone bears that class's name."""
-        owners = [np.flatnonzero(column > 0) for column in self.codes.T]
-        return tuple(
-            self.classes[owner[0]] if len(owner) == 1 else f"output {output}"
-            for output, owner in enumerate(owners, 1)
-        )
-
 
 def looks_like_patterns(head: str) -> bool:
     """Whether the start of a file is that of a pattern file, and not of a table."""

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from linsep.base.arrays import Floats
 from linsep.base.progress import note
+from linsep.data.pattern_classes import output_names
 from linsep.data.patterns import Patterns
 from linsep.present.figures import new_figure, short
 from linsep.present.palette import INK
@@ -55,7 +56,9 @@ def plot_letters(patterns: Patterns, coef: Floats | None = None, intercept: Floa
 
 
 def _short_names(patterns: Patterns, outputs: int) -> list[str]:
-    names = patterns.output_names if outputs == patterns.targets.shape[1] else patterns.classes[-outputs:]
+    names = patterns.classes[-outputs:]
+    if outputs == patterns.targets.shape[1]:
+        names = output_names(patterns.classes, patterns.y, patterns.targets)
     return [short(name, 8) for name in names]
 
 
