@@ -1,42 +1,120 @@
-"""A path of fits over C, and the choice of C by cross-validation."""
+"""A warm-started path of fits over C, and the choice of C by cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints, Matrix
+from linsep.base.errors import LinsepError
+from linsep.base.progress import progress
+from linsep.base.threads import serial_blas, thread_map
+from linsep.learn.blocks import Block, MemoryBlocks
 from linsep.learn.fit import Fit
-from linsep.learn.logistic.fit import fit_logistic
+from linsep.learn.folds import fold_numbers
+from linsep.learn.logistic.fit import fit_logistic, fit_path
 from linsep.learn.logistic.settings import LogisticCVSettings, LogisticSettings
+from linsep.learn.scores import linear_scores
+
+Split = tuple[Ints, Ints]  # the rows to train on, and to score on
+Scorer = Callable[[Fit, Block], float]  # higher is better
+
+# A fold's fits are only scored, and the noise of a score is far above this.
+_FOLD_TOL = 1e-6
+
+
+class Search(NamedTuple):
+    fit: Fit  # `chosen` holds its C and l1_ratio
+    scores: Floats  # (folds, l1 ratios, Cs)
+    rules: Floats  # (folds, l1 ratios, Cs, outputs, columns + 1)
 
 
 def logistic_path(
     X: Matrix,
     y: Ints,
     n_classes: int,
-    settings: LogisticSettings | LogisticCVSettings,
+    settings: LogisticSettings,
     Cs: Sequence[float],
     weights: Floats | None = None,
 ) -> list[Fit]:
-    each = [
-        settings.at(C) if isinstance(settings, LogisticCVSettings) else replace(settings, C=C) for C in Cs
-    ]
-    return [fit_logistic(X, y, n_classes, one, weights) for one in each]
+    """A fit for each C. They are made from the strongest penalty to the weakest, each from the one before."""
+    rising = sorted(set(Cs))
+    fits = dict(zip(rising, fit_path(MemoryBlocks(X, y, weights), n_classes, settings, rising), strict=True))
+    return [fits[C] for C in Cs]
 
 
 def fit_logistic_cv(
     X: Matrix, y: Ints, n_classes: int, settings: LogisticCVSettings, weights: Floats | None = None
 ) -> Fit:
-    from linsep.learn.folds import fold_numbers
+    fit = search(Block(X, y, weights), n_classes, settings, [settings.l1_ratio]).fit
+    return replace(fit, chosen={"C": fit.chosen["C"]})
 
-    folds = fold_numbers(y, settings.cv, settings.seed)
-    scores = np.zeros(len(settings.Cs))
-    given = np.ones(len(y)) if weights is None else weights
-    for fold in range(settings.cv):
-        held = folds == fold
-        for index, fit in enumerate(logistic_path(X, y, n_classes, settings, settings.Cs, given * ~held)):
-            logs = fit.decision.log_probabilities(X[held] @ fit.coef.T + fit.intercept)
-            scores[index] += given[held] @ logs[np.arange(len(logs)), y[held]]
-    C = settings.Cs[scores.argmax()]
-    return replace(fit_logistic(X, y, n_classes, settings.at(C), weights), chosen={"C": C})
+
+def search(
+    data: Block,
+    n_classes: int,
+    settings: LogisticCVSettings,
+    l1_ratios: Sequence[float],
+    splits: Sequence[Split] | None = None,
+    scorer: Scorer | None = None,
+) -> Search:
+    """Score each setting on each split, and fit all rows at the best. A tie goes to the stronger penalty."""
+    X, y, weights = data
+    splits = _stratified_splits(data, settings) if splits is None else splits
+    if not splits:
+        raise LinsepError(
+            "Cross-validation needs a class of at least two rows; fit at one value of C instead."
+        )
+    tasks = [(split, replace(settings, l1_ratio=ratio)) for split in splits for ratio in l1_ratios]
+    run = partial(_score_path, data, n_classes, scorer or partial(_score, settings.scoring))
+    # Large data keeps every thread busy within one fold.
+    spread = thread_map if len(MemoryBlocks(X, y).blocks) <= 2 else map
+    results = []
+    with serial_blas, progress("Cross-validating", len(tasks)) as advance:
+        for result in spread(run, tasks):
+            results.append(result)
+            advance(1)
+    scores, rules = (
+        np.reshape(part, (len(splits), len(l1_ratios), *part[0].shape)) for part in zip(*results, strict=True)
+    )
+    means = np.nan_to_num(scores.mean(axis=0), nan=-np.inf)
+    ratio, at = max(np.ndindex(means.shape), key=lambda place: (means[place], -settings.Cs[place[1]]))
+    best = replace(settings, l1_ratio=l1_ratios[ratio]).at(settings.Cs[at])
+    fit = fit_logistic(X, y, n_classes, best, weights, start=rules[:, ratio, at].mean(axis=0))
+    return Search(replace(fit, chosen={"C": best.C, "l1_ratio": best.l1_ratio}), scores, rules)
+
+
+def _stratified_splits(data: Block, settings: LogisticCVSettings) -> list[Split]:
+    rows = np.arange(len(data.y)) if data.weights is None else np.flatnonzero(data.weights)
+    folds = fold_numbers(data.y[rows], settings.cv, settings.seed)
+    return [(rows[folds != fold], rows[folds == fold]) for fold in range(folds.max() + 1)]
+
+
+def _score_path(
+    data: Block, n_classes: int, scorer: Scorer, task: tuple[Split, LogisticCVSettings]
+) -> tuple[Floats, Floats]:
+    (X, y, weights), ((train, test), settings) = data, task
+    # Rows are left out by a weight of 0, which copies nothing.
+    training = np.bincount(train, minlength=len(y)) * (1.0 if weights is None else weights)
+    if not training.any():
+        raise LinsepError("A fold has no training row of positive weight; use other folds.")
+    each = replace(settings.at(1.0), tol=max(settings.tol, _FOLD_TOL))
+    fits = logistic_path(X, y, n_classes, each, settings.Cs, training)
+    held_out = Block(X[test], y[test], None if weights is None else weights[test])
+    scores = list(thread_map(lambda fit: scorer(fit, held_out), fits))
+    return np.array(scores), np.array([np.column_stack([fit.coef, fit.intercept]) for fit in fits])
+
+
+def _score(scoring: str, fit: Fit, held_out: Block) -> float:
+    X, y, weights = held_out
+    weights = np.ones(len(y)) if weights is None else weights
+    scores = linear_scores(X, fit.coef, fit.intercept)
+    if scoring == "neg_log_loss":
+        merits = fit.decision.log_probabilities(scores)[np.arange(len(y)), y]
+    else:
+        merits = fit.decision.classes(scores) == y
+    if scoring == "balanced_accuracy":
+        weights = weights / (np.bincount(y, weights)[y] + 1e-300)
+    return float(weights @ merits / weights.sum()) if weights.any() else 0.0

@@ -1,50 +1,110 @@
-"""Logistic regression: from settings and data to a fit."""
+"""Logistic regression: from data and settings to a fit, or to a path of fits over C."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix
+from linsep.base.errors import LinsepError
+from linsep.learn.blocks import Blocks, MemoryBlocks
+from linsep.learn.checks import require_finite
 from linsep.learn.fit import Fit
+from linsep.learn.logistic.objective import NotFinite, Outcome, Target
+from linsep.learn.logistic.paths import blocks_path
 from linsep.learn.logistic.settings import LogisticSettings
+from linsep.learn.logistic.small import is_small, small_path
+
+_BEST_TO_WORST = ("converged", "max_iter", "no_finite_optimum")
 
 
 def fit_logistic(
-    X: Matrix, y: Ints, n_classes: int, settings: LogisticSettings, weights: Floats | None = None
+    X: Matrix,
+    y: Ints,
+    n_classes: int,
+    settings: LogisticSettings,
+    weights: Floats | None = None,
+    start: Floats | None = None,
 ) -> Fit:
-    X = np.asarray(X.toarray() if is_sparse(X) else X, dtype=float)
-    weights = np.ones(len(y)) if weights is None else weights
-    mean, std = X.mean(axis=0), X.std(axis=0)
-    std[std == 0] = 1
-    Z = np.column_stack([(X - mean) / std, np.ones(len(y))])
-    ridge = np.append(1 / settings.C / (np.ones_like(std) if settings.standardize else std**2), 0) + 1e-9
-    if n_classes > 2 and settings.multiclass == "ovr":
-        W = np.vstack([_newton(Z, (y == k).astype(int), 2, ridge, weights) for k in range(n_classes)])
+    """`start` is a rule to begin from: (outputs, columns + 1), the intercept last."""
+    return fit_logistic_blocks(MemoryBlocks(X, y, weights), n_classes, settings, start)
+
+
+def fit_logistic_blocks(
+    blocks: Blocks, n_classes: int, settings: LogisticSettings, start: Floats | None = None
+) -> Fit:
+    """Nothing is kept for a row between passes, so memory does not grow with the rows."""
+    return fit_path(blocks, n_classes, settings, [settings.C], start)[0]
+
+
+def fit_path(
+    blocks: Blocks,
+    n_classes: int,
+    settings: LogisticSettings,
+    Cs: Sequence[float],
+    start: Floats | None = None,
+) -> list[Fit]:
+    """A fit for each C, in the order given, each starting from the one before."""
+    try:
+        if n_classes <= 2 or settings.multiclass == "joint":
+            paths = [_path(blocks, n_classes, Target(n_classes if n_classes > 2 else 1), settings, Cs, start)]
+        else:
+            starts = [None] * n_classes if start is None else np.split(start, n_classes)
+            paths = [
+                _path(blocks, n_classes, Target(1, k), settings, Cs, starts[k]) for k in range(n_classes)
+            ]
+    except NotFinite:
+        if isinstance(blocks, MemoryBlocks):
+            require_finite(blocks.whole.X)
+        raise LinsepError(
+            "X holds NaN, infinity or values too large to add up; fill in or rescale them."
+        ) from None
+    return [_combine(outcomes, settings, C) for C, *outcomes in zip(Cs, *paths, strict=True)]
+
+
+def _path(
+    blocks: Blocks,
+    n_classes: int,
+    target: Target,
+    settings: LogisticSettings,
+    Cs: Sequence[float],
+    start: Floats | None,
+) -> list[Outcome]:
+    if settings.solver == "auto" and isinstance(blocks, MemoryBlocks):
+        if settings.firth:
+            return [_firth(blocks, target, settings)] * len(Cs)
+        if is_small(blocks.n_rows, blocks.n_columns, target.outputs):
+            return list(small_path(blocks.whole, target, settings, Cs, start))
+    if settings.firth:
+        raise LinsepError("Firth's method needs all the rows in memory; use a penalty (C) instead.")
+    return list(blocks_path(blocks, max(n_classes, 2), target, settings, Cs, start))
+
+
+def _firth(blocks: MemoryBlocks, target: Target, settings: LogisticSettings) -> Outcome:
+    from linsep.learn.logistic.firth import fit_firth
+
+    if target.outputs > 1:
+        raise LinsepError("Firth's method takes two classes; for more, set multiclass to 'ovr'.")
+    X, y, weights = blocks.whole
+    require_finite(X)
+    fit = fit_firth(X, (y == target.positive).astype(np.int32), settings, weights)
+    return Outcome(np.column_stack([fit.coef, fit.intercept]), fit.n_iter, fit.stop_reason)
+
+
+def _combine(outcomes: list[Outcome], settings: LogisticSettings, C: float) -> Fit:
+    """One fit from one outcome, or from those of each class against the rest."""
+    if len(outcomes) == 1:
+        rule, n_iter, stop_reason, _ = outcomes[0]
+        if len(rule) > 1:
+            # Adding the same to every class changes no probability. Only an L1 term prefers a sum but 0.
+            shiftable = rule[:, -1:] if settings.l1_ratio / C else rule
+            shiftable -= shiftable.sum(axis=0) / len(rule)
     else:
-        W = _newton(Z, y, n_classes, ridge, weights)
-    coef = W[:, :-1] / std
-    return Fit(coef, W[:, -1] - coef @ mean, settings.decision, 1, "converged")
-
-
-def _newton(Z: Floats, y: Ints, n_classes: int, ridge: Floats, weights: Floats) -> Floats:
-    outputs = 1 if n_classes == 2 else n_classes
-    targets = np.eye(n_classes)[y][:, -outputs:]
-
-    def measure(W: Floats) -> tuple[float, Floats]:
-        logs = LogisticSettings().decision.log_probabilities(Z @ W.T)
-        return -weights @ logs[np.arange(len(y)), y] + (ridge * W * W).sum() / 2, np.exp(logs[:, -outputs:])
-
-    W = np.zeros((outputs, Z.shape[1]))
-    value, P = measure(W)
-    for _ in range(100):
-        gradient = ((P - targets).T * weights) @ Z + ridge * W
-        A = (P[:, :, None] * Z[:, None, :]).reshape(len(y), -1)
-        H = np.diag(np.tile(ridge, outputs)) - (A.T * weights) @ A
-        for k in range(outputs):
-            part = slice(k * Z.shape[1], (k + 1) * Z.shape[1])
-            H[part, part] += (Z.T * (weights * P[:, k])) @ Z
-        step = np.linalg.solve(H, gradient.ravel()).reshape(W.shape)
-        if (step * gradient).sum() < 1e-10 * value:
-            break
-        while (trial := measure(W - step))[0] > value:
-            step /= 2
-        W, (value, P) = W - step, trial
-    return W
+        rule = np.concatenate([outcome.weights for outcome in outcomes])
+        n_iter = max(outcome.n_iter for outcome in outcomes)
+        stop_reason = max((outcome.stop_reason for outcome in outcomes), key=_BEST_TO_WORST.index)
+    histories = [outcome.history for outcome in outcomes if outcome.history]
+    history = {
+        name: np.column_stack([np.pad(one[name], (0, n_iter - len(one[name])), "edge") for one in histories])
+        for name in (histories[0] if histories else ())
+    }
+    return Fit(rule[:, :-1].copy(), rule[:, -1].copy(), settings.decision, n_iter, stop_reason, history)

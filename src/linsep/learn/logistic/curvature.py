@@ -1,0 +1,110 @@
+"""A block's share of the loss's Hessian: its diagonal, a matrix per class, or all of it.
+
+A matrix comes from a sample of rows, each drawn in proportion to what it adds and weighted by the inverse
+of its chance. So the rare row that alone holds a column is always drawn.
+"""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linsep.base.arrays import Floats, Ints
+from linsep.kernels.curvature import column_squares, draw_rows, expand_rows, row_squares
+from linsep.kernels.rows import Csr
+from linsep.learn.logistic.frame import Frame
+
+_CHUNK_VALUES = 1 << 19
+
+Curvature = NDArray[np.floating[Any]]  # block diagonal, as (blocks, size, size)
+
+
+class Form(IntEnum):
+    DIAGONAL = 0
+    PER_CLASS = 1
+    FULL = 2
+
+
+class CurvaturePlan(NamedTuple):
+    form: Form
+    share: float = 1.0  # of the rows
+    precise: bool = True  # float64; float32 is twice as quick
+
+
+def block_curvature(
+    X: Any, y: Ints, weights: Floats | None, frame: Frame, residuals: Floats, plan: CurvaturePlan
+) -> Curvature:
+    """`X` is a kernel's view, and `residuals` is weight·(p - target) as (outputs, rows)."""
+    divisor = 1.0 if weights is None else np.where(weights > 0, weights, 1.0)
+    bends = abs(residuals)
+    bends *= abs(1 - bends / divisor)  # weight·p·(1 - p)
+    if plan.form == Form.DIAGONAL:
+        return np.concatenate([_diagonal(X, frame, bend) for bend in bends]).reshape(-1, 1, 1)
+    squares = None
+    if plan.share < 1:
+        squares = np.full(len(y), _left_out(X, frame).sum())
+        row_squares(X, frame.centre, frame.units, squares)
+    kind = np.float64 if plan.precise else np.float32
+    outputs, size = len(bends), len(frame.units)
+    if plan.form == Form.PER_CLASS or outputs == 1:
+        matrices = np.empty((outputs, size, size), kind)
+        for bend, matrix in zip(bends, matrices, strict=True):
+            rows, chances = _draw(bend, squares, plan.share)
+            _gram(X, frame, rows, np.sqrt(bend[rows] / chances)[:, None], matrix)
+        return matrices
+    rows, chances = _draw(bends.sum(axis=0), squares, plan.share)
+    weight = 1.0 if weights is None else weights[rows, None]
+    probabilities = residuals.T[rows] / weight + (y[rows, None] == np.arange(outputs))
+    matrix = np.empty((1, outputs * size, outputs * size), kind)
+    # The floor keeps products of two float32 values clear of the slow subnormal range.
+    _gram(X, frame, rows, (probabilities + 1e-15) * np.sqrt(weight / chances[:, None]), matrix[0])
+    # H = Σ (diag p - ppᵀ) ⊗ zzᵀ. A class's own block is the sum of its others, as p - p² loses digits.
+    by_class, own = matrix.reshape(outputs, size, outputs, size), np.arange(outputs)
+    by_class[own, :, own] = 0
+    by_class[own, :, own] = -by_class.sum(axis=2)
+    return np.negative(matrix, out=matrix)
+
+
+def _left_out(X: Any, frame: Frame) -> Floats:
+    """The squares that the kernels leave out: the intercept's, and those of a CSR row with nothing stored."""
+    squares = (frame.centre * frame.units * isinstance(X, Csr)) ** 2
+    squares[-1] = frame.units[-1]
+    return squares
+
+
+def _diagonal(X: Any, frame: Frame, bend: Floats) -> Floats:
+    sums = _left_out(X, frame) * bend.sum()
+    column_squares(X, frame.centre, frame.units, bend, sums)
+    return abs(sums)
+
+
+def _draw(bend: Floats, squares: Floats | None, share: float) -> tuple[Ints, Floats]:
+    if squares is None:
+        rows = np.flatnonzero(bend)
+        return rows, np.ones(len(rows))
+    return draw(bend * squares, share * len(bend))
+
+
+def draw(importance: Floats, wanted: float) -> tuple[Ints, Floats]:
+    """About `wanted` rows, and the chance that each had."""
+    rows, chances = np.empty(len(importance) + 1, np.intp), np.empty(len(importance) + 1)
+    count = draw_rows(importance, float(wanted), rows, chances)
+    return rows[:count], chances[:count]
+
+
+def _gram(X: Any, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:
+    """out = Σ aaᵀ, with a = amounts[r] ⊗ z for each of the rows."""
+    step = max(_CHUNK_VALUES // len(out), len(out))
+    z = np.empty(len(frame.units))
+    buffer = np.empty((min(step, len(rows)), amounts.shape[1], len(z)), out.dtype)
+    for start in range(0, max(len(rows), 1), step):
+        chunk = slice(start, start + step)
+        expand_rows(
+            X, rows[chunk], frame.centre, frame.units, np.ascontiguousarray(amounts[chunk]), z, buffer
+        )
+        expanded = buffer[: len(rows[chunk])].reshape(-1, len(out))
+        if start:
+            out += expanded.T @ expanded
+        else:
+            np.matmul(expanded.T, expanded, out=out)

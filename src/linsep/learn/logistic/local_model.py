@@ -1,0 +1,141 @@
+"""A quadratic model of the objective: a rough Hessian, corrected by L-BFGS from the latest steps."""
+
+from collections import deque
+
+import numpy as np
+
+from linsep.base.arrays import Floats
+from linsep.base.threads import thread_map
+from linsep.kernels.quadratic import factorise, lasso_of, lasso_step, substitute, sweep
+from linsep.learn.logistic.curvature import Curvature
+from linsep.learn.logistic.frame import Penalty
+
+_MAX_SWEEPS = 50
+_PRECISION = 1e-3  # of a step with an L1 term
+
+
+class Preconditioner:
+    """Solves (curvature + ridge)·x = g."""
+
+    def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int) -> None:
+        self.outputs = outputs
+        blocks, size, _ = curvature.shape
+        self.factors = with_ridge(curvature, penalty.ridge)
+        self.least_pivot = 1.0
+        if size == 1:
+            self.inverse = 1 / np.where(self.factors > 1e-100, self.factors, 1.0).ravel()
+            return
+        if blocks == 1 and outputs > 1:
+            # Adding one vector to every class changes no probability. Give that direction some curvature.
+            columns = np.arange(size // outputs)
+            by_class = self.factors.reshape(outputs, len(columns), outputs, len(columns))
+            by_class[:, columns, :, columns] += np.einsum("kjkj->jk", by_class).min(axis=1)[:, None, None]
+        spread = thread_map if size > 200 else map
+        self.least_pivot = min(spread(lambda block: factorise(block, size), list(self.factors)))
+
+    def solve(self, gradient: Floats) -> Floats:
+        if self.factors.shape[1] == 1:
+            x = gradient * self.inverse
+        else:
+            x = gradient.copy()
+            for factor, part in zip(self.factors, x.reshape(len(self.factors), -1), strict=True):
+                substitute(factor, part)
+        if self.outputs > 1:  # at the optimum the classes' weights sum to zero
+            by_class = x.reshape(self.outputs, -1)
+            by_class -= by_class.mean(axis=0)
+        return x
+
+
+def with_ridge(curvature: Curvature, ridge: Floats) -> Floats:
+    matrices = curvature.astype(np.float64)
+    np.einsum("bjj->bj", matrices)[...] += ridge.reshape(len(matrices), -1)
+    return matrices
+
+
+class LocalModel:
+    def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int, memory: int) -> None:
+        self.outputs = outputs
+        self.pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)  # s, y and s·y
+        self.penalty = penalty
+        self.set_curvature(curvature)
+
+    def set_curvature(self, curvature: Curvature) -> None:
+        self.curvature = curvature
+        self.preconditioner = Preconditioner(curvature, self.penalty, self.outputs)
+
+    def set_penalty(self, penalty: Penalty) -> None:
+        """What was learned about the loss still holds."""
+        pairs = [(s, y - self.penalty.ridge * s) for s, y, _ in self.pairs]
+        self.penalty = penalty
+        self.pairs.clear()
+        for pair in pairs:
+            self.learn(*pair)
+        self.set_curvature(self.curvature)
+
+    def learn(self, step: Floats, change: Floats) -> None:
+        """Take note that the loss's gradient changed by this much over a step."""
+        change = change + self.penalty.ridge * step
+        if (bend := float(step @ change)) > 0:
+            self.pairs.append((step, change, bend))
+
+    def step(self, w: Floats, loss_gradient: Floats) -> tuple[Floats, float]:
+        """The step to the model's minimum, and the fall that the gradient promises over it."""
+        gradient, l1 = loss_gradient + self.penalty.ridge * w, self.penalty.l1
+        if l1 is None:
+            step = self._smooth_step(gradient)
+            return step, -float(gradient @ step)
+        step = self._sparse_step(w, gradient, l1)
+        return step, -float(gradient @ step + l1 @ (abs(w + step) - abs(w)))
+
+    def _scale(self) -> float:
+        """How much the rough Hessian falls short along the latest step."""
+        if not self.pairs:
+            return 1.0
+        _, y, bend = self.pairs[-1]
+        return float(y @ self.preconditioner.solve(y)) / bend or 1.0
+
+    def _smooth_step(self, gradient: Floats) -> Floats:
+        """The two-loop recursion."""
+        x, shares = -gradient, []
+        for s, y, bend in reversed(self.pairs):
+            shares.append(s @ x / bend)
+            x -= shares[-1] * y
+        x = self.preconditioner.solve(x) / self._scale()
+        for s, y, bend in self.pairs:
+            x += (shares.pop() - y @ x / bend) * s
+        return x
+
+    def _sparse_step(self, w: Floats, gradient: Floats, l1: Floats) -> Floats:
+        """With an L1 term the model is minimised by coordinate descent, which gives exact zeros."""
+        matrices = with_ridge(self.curvature, self.penalty.ridge)
+        free = np.flatnonzero((w != 0) | (abs(gradient) > l1)) if matrices.shape[1] == 1 else slice(None)
+        matrices *= self._scale()
+        terms, signs = self._corrections(matrices)
+        matrices, terms = matrices[free], np.ascontiguousarray(terms.T[free])
+        x, slope, l1 = w[free].copy(), gradient[free].copy(), l1[free]
+        if len(matrices) == 1:
+            matrices += (terms * signs) @ terms.T
+            lasso_step(matrices, lasso_of(l1), x, slope, _PRECISION)
+        else:
+            along, total = np.zeros(len(signs)), 0.0
+            for _ in range(_MAX_SWEEPS):
+                total += (fall := sweep(matrices, terms, signs, l1, x, slope, along))
+                if fall <= _PRECISION * total:
+                    break
+        step = np.zeros(len(w))
+        step[free] = x - w[free]
+        return step
+
+    def _corrections(self, matrices: Floats) -> tuple[Floats, Floats]:
+        """BFGS as B + Σ sign·ttᵀ: each pair takes away Bs·(Bs)ᵀ/(s·Bs) and adds yyᵀ/(s·y)."""
+        blocks, size, _ = matrices.shape
+        terms, signs = np.zeros((2 * len(self.pairs), blocks * size)), np.tile([-1.0, 1.0], len(self.pairs))
+        for index, (s, y, bend) in enumerate(self.pairs):
+            earlier = terms[: 2 * index]
+            product = (
+                matrices.ravel() * s if size == 1 else np.matvec(matrices, s.reshape(blocks, size)).ravel()
+            )
+            product += (earlier @ s * signs[: 2 * index]) @ earlier
+            if (old_bend := s @ product) > 0:
+                terms[2 * index], terms[2 * index + 1] = product / np.sqrt(old_bend), y / np.sqrt(bend)
+        return terms, signs

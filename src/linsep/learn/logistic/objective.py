@@ -1,0 +1,114 @@
+"""The logistic loss, its gradient and its curvature, as sums over blocks of rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linsep.base.arrays import Floats, is_sparse
+from linsep.kernels.logistic_loss import margin_changes
+from linsep.kernels.logistic_pass import WORK_ROWS, logistic_pass
+from linsep.kernels.rows import kernel_view, read_only
+from linsep.learn.blocks import Block, Blocks
+from linsep.learn.logistic.curvature import Curvature, CurvaturePlan, block_curvature
+from linsep.learn.logistic.frame import Frame
+from linsep.learn.moments import kernel_weights
+from linsep.learn.scores import linear_scores
+
+_TILE_VALUES = 1 << 13
+# Only a column with no zeros lies this many spreads from zero.
+_FAR = 1e6
+
+
+class NotFinite(ArithmeticError):
+    """The data holds a NaN or an infinity."""
+
+
+class Target(NamedTuple):
+    """One output for class `positive` against the rest, or softmax with an output per class."""
+
+    outputs: int
+    positive: int = 1
+
+
+class Measure(NamedTuple):
+    loss: float  # weighted, with no penalty
+    wrong: float  # the weight of the misclassified rows
+    gradient: Floats
+    curvature: Curvature | None
+
+
+class Outcome(NamedTuple):
+    weights: Floats  # w from a solver; a rule in the units of the data from a path
+    n_iter: int
+    stop_reason: str
+    history: dict[str, Floats] | None = None
+
+
+class Objective(NamedTuple):
+    """What a solver may ask about the data. Each question is one pass."""
+
+    blocks: Blocks
+    frame: Frame
+    target: Target
+    class_weights: Floats  # the total weight of each class
+    values: int  # stored in all blocks
+
+    @property
+    def weight(self) -> float:
+        return float(self.class_weights.sum())
+
+    def measure(self, w: Floats, plan: CurvaturePlan | None = None) -> Measure:
+        return self.blocks.total(measure_block, self.frame, self.target, w, plan)
+
+    def movement(self, w: Floats, step: Floats) -> tuple[float, float]:
+        """The largest fall and rise of a margin, over a step from w."""
+        rules = np.vstack([self.frame.to_rule(w), self.frame.to_rule(step)])
+        fall, rise = np.max(list(self.blocks.map(_block_movement, self.target, rules)), axis=0)
+        return fall, rise
+
+
+def cold_start(frame: Frame, target: Target, class_weights: Floats) -> Floats:
+    """The best rule that ignores the columns."""
+    w = np.zeros((target.outputs, len(frame.units)))
+    total = class_weights.sum()
+    if target.outputs == 1:
+        own = class_weights[target.positive]
+        w[0, -1] = np.log((own + 1e-16 * total) / (total - own + 1e-16 * total)) * frame.units[-1]
+    else:
+        w[:, -1] = np.log(class_weights / total + 1e-16) * frame.units[-1]
+    return w.ravel()
+
+
+def measure_block(
+    block: Block, frame: Frame, target: Target, w: Floats, plan: CurvaturePlan | None
+) -> Measure:
+    """The one function that every solver sums, on threads, over a file or on a cluster."""
+    (rows, columns), outputs, sparse = block.X.shape, target.outputs, is_sparse(block.X)
+    X, y = kernel_view(block.X), read_only(block.y.astype(np.int32, copy=False))
+    if sparse and (far := abs(frame.centre * frame.units) > _FAR).any():
+        # Centring after the sums, which keeps a matrix sparse, would lose such a column's digits.
+        X = X._replace(data=read_only(X.data - (frame.centre * far)[X.indices]))
+        frame = frame._replace(centre=frame.centre * ~far)
+    rule = frame.to_rule(w) if sparse else w.reshape(outputs, -1) * frame.units
+    coef = np.ascontiguousarray(rule.T if sparse else rule)
+    sums, bias_sums = np.zeros(coef.shape), np.zeros(outputs)
+    residuals = np.empty((outputs if plan else 0, rows))
+    tile = min(max(_TILE_VALUES * rows // (block.X.size + 1) // 8 * 8, 8), 128)
+    room = np.empty((outputs + WORK_ROWS, tile)), np.empty(outputs)
+    loss, wrong = logistic_pass(
+        X, y, kernel_weights(block.weights), target.positive, frame.centre, coef, rule[:, -1].copy(),
+        sums, bias_sums, residuals, *room,
+    )  # fmt: skip
+    with np.errstate(invalid="ignore", over="ignore"):
+        gradient = sums.T - bias_sums[:, None] * frame.centre if sparse else sums
+        gradient[:, columns] = bias_sums
+        gradient *= frame.units
+        curvature = plan and block_curvature(X, y, block.weights, frame, residuals, plan)
+    return Measure(loss, wrong, gradient.ravel(), curvature)
+
+
+def _block_movement(block: Block, target: Target, rules: Floats) -> tuple[float, float]:
+    scores = linear_scores(block.X, rules[:, :-1], rules[:, -1])
+    kept = slice(None) if block.weights is None else block.weights > 0
+    scores, changes = np.split(np.ascontiguousarray(scores[kept].T), 2)
+    return margin_changes(scores, changes, read_only(block.y[kept].astype(np.int32)), target.positive)

@@ -1,0 +1,66 @@
+"""When new curvature is worth its cost, and in which form.
+
+A dearer form is bought once the passes spent without it have cost as much, so a wrong choice loses at most
+a small factor. Costs are rough nanoseconds worked out from shapes, never from a clock: a fit repeats exactly.
+"""
+
+from math import log
+
+from linsep.learn.blocks import MemoryBlocks
+from linsep.learn.logistic.curvature import CurvaturePlan, Form
+from linsep.learn.logistic.objective import Objective
+
+MAX_CURVATURE_ENTRIES = 1 << 23
+_ROWS_PER_WEIGHT = 8  # in a sample; each step then leaves about this many times less to gain
+_STALE = 0.03  # the mean squared change of the scores at which curvature no longer fits
+
+
+class Schedule:
+    def __init__(self, objective: Objective) -> None:
+        blocks, outputs = objective.blocks, objective.target.outputs
+        rows, size = blocks.n_rows, blocks.n_columns + 1
+        per_value = (1.0 + 0.6 * outputs) if blocks.sparse else (0.5 + 0.15 * outputs)
+        one_pass = objective.values * per_value + 5 * rows * outputs + 30 * size * outputs + 2e5
+        if not isinstance(blocks, MemoryBlocks):
+            one_pass *= 8  # a file or a network is slower than memory
+        self.costs = {Form.DIAGONAL: 1.5 * objective.values * outputs / one_pass}  # in passes
+        self.shares = {Form.DIAGONAL: 1.0}
+        for form, matrices, width in ((Form.PER_CLASS, outputs, size), (Form.FULL, 1, outputs * size)):
+            if matrices * width**2 <= MAX_CURVATURE_ENTRIES and (outputs > 1 or form == Form.FULL):
+                per_row = matrices * (width**2 / 70 + 1.5 * width + 20)
+                drawn = min(rows, max(_ROWS_PER_WEIGHT * width, one_pass / 3 / per_row))
+                fixed = matrices * (width**3 / 60 + 15 * width**2 + 1e5) + 10 * rows * outputs
+                self.costs[form] = 0.5 + (drawn * per_row + fixed) / one_pass
+                self.shares[form] = drawn / rows
+        self.form, self.precise = Form.DIAGONAL, False
+        self.passes_in_form = 0
+        self.promises: list[float] = []  # one for each step since the curvature was taken
+
+    def plan(self, form: Form) -> CurvaturePlan:
+        return CurvaturePlan(form, self.shares[form], self.precise)
+
+    def first(self) -> CurvaturePlan | None:
+        """Curvature that is cheap enough to take on the first pass."""
+        cheap = [form for form, cost in self.costs.items() if form != Form.DIAGONAL and cost <= 3]
+        return self.plan(max(cheap)) if cheap else None
+
+    def next(self, promise: float, goal: float, drift: float) -> CurvaturePlan | None:
+        """The curvature to take on the coming pass, if any. `drift` is how far the scores have moved."""
+        self.promises.append(promise)
+        self.passes_in_form += 1
+        recent = self.promises[-4:]
+        rate = log(recent[0] / promise) / (len(recent) - 1) if len(recent) > 1 else 1.0
+        passes_left = log(promise / goal) / max(rate, 1e-3)
+        for form in sorted(self.costs, reverse=True):
+            cost = self.costs[form]
+            if form > self.form and cost <= self.passes_in_form + 2 and 2 * cost < passes_left:
+                return self.plan(form)
+        cost = self.costs[self.form]
+        if drift > _STALE and cost <= len(self.promises) + 1 and cost + 2 < passes_left:
+            return self.plan(self.form)
+        return None
+
+    def taken(self, plan: CurvaturePlan) -> None:
+        if plan.form != self.form:
+            self.form, self.passes_in_form = plan.form, 0
+        self.promises.clear()

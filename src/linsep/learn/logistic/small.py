@@ -1,0 +1,56 @@
+"""Small problems: Newton's method in one compiled call, with the GIL released."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from linsep.base.arrays import Floats, is_sparse
+from linsep.kernels.logistic_small import rescale, small_data
+from linsep.kernels.newton import STOP_REASONS, newton
+from linsep.kernels.quadratic import lasso_of
+from linsep.kernels.rows import read_only
+from linsep.learn.blocks import Block
+from linsep.learn.checks import all_finite
+from linsep.learn.logistic.frame import Frame, least_spread
+from linsep.learn.logistic.objective import NotFinite, Outcome, Target, cold_start
+from linsep.learn.logistic.settings import LogisticSettings
+
+_MAX_VALUES = 1 << 16
+_MAX_STEP_WORK = 3e6  # multiplications
+
+
+def is_small(rows: int, columns: int, outputs: int) -> bool:
+    size, pairs = columns + 1, max(outputs * (outputs - 1) // 2, 1)
+    work = rows * pairs * size * (size + 6) / 2 + (outputs * size) ** 3 / 3
+    return rows * size <= _MAX_VALUES and work <= _MAX_STEP_WORK
+
+
+def small_path(
+    block: Block, target: Target, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
+) -> Iterator[Outcome]:
+    X, y, weights = block
+    X = np.asarray(X.toarray() if is_sparse(X) else X, np.float64)
+    if not all_finite(X):
+        raise NotFinite
+    if weights is None:
+        weights = np.ones(len(y))
+    else:
+        kept = weights > 0
+        X, y, weights = X[kept], y[kept], weights[kept].astype(np.float64, copy=False)
+    outputs, size = target.outputs, X.shape[1] + 1
+    Z, frame = np.empty((size, len(y))), Frame(np.empty(size), np.empty(size), np.empty(size))
+    centred, standardize = bool(settings.fit_intercept), bool(settings.standardize)
+    weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame, Z)
+    data = small_data(Z, read_only(y.astype(np.int32, copy=False)), weights, target.positive, outputs)
+    w = cold = cold_start(frame, target, np.bincount(y, weights, max(outputs, target.positive + 1)))
+    room = np.empty((1, len(w), len(w))), np.empty((3, len(w)))
+    for C in Cs:
+        ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)
+        lasso = None if l1 is None else lasso_of(l1)
+        # With no penalty a warm start may lie so far out that a separation no longer shows.
+        w = cold.copy() if np.inf == C else w.copy() if start is None else frame.from_rule(start)
+        steps, reason = newton(
+            data, weight, ridge, lasso, w, float(settings.tol), int(settings.max_iter), *room
+        )
+        start = None
+        yield Outcome(frame.to_rule(w), steps, STOP_REASONS[reason])
