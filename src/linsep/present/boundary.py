@@ -13,7 +13,7 @@ from matplotlib.patheffects import withStroke
 from linsep.base.arrays import Floats, Ints
 from linsep.geometry.curves import outlines
 from linsep.geometry.regions import Box, padded_box
-from linsep.present.figures import axes_or_new, name_axes, short, side_legend
+from linsep.present.figures import axes_or_new, name_axes, side_legend
 from linsep.present.marks import (
     BOUNDARY,
     DASHED,
@@ -24,8 +24,10 @@ from linsep.present.marks import (
     marker_area,
     row_key,
 )
+from linsep.present.names import short
 from linsep.present.palette import INK, PALETTE
 from linsep.studies.columns import Feature
+from linsep.studies.relevance import drawn_rows
 from linsep.studies.scene import Scene, make_scene
 
 MAX_DRAWN_ROWS = 4000
@@ -75,7 +77,7 @@ def plot_distances(
     """
     scene = make_scene(model, X, y, test_rows)
     ax = axes_or_new(ax)
-    rows = scene.sample(MAX_DRAWN_ROWS)
+    rows = drawn_rows(scene.y, MAX_DRAWN_ROWS)
     side_legend(ax, _key(scene, rows) + _draw_distances(ax, scene, rows))
     ax.set_title(_caption(scene, rows), loc="left", fontsize=10)
     return ax
@@ -89,7 +91,7 @@ def scene_size(scene: Scene) -> tuple[float, float]:
 
 def draw_scene(ax: Axes, scene: Scene, title: str | None = None) -> Axes:
     """Draw on `ax`; where the plane does not hold the whole rule, the distances go beside it."""
-    rows = scene.sample(MAX_DRAWN_ROWS)
+    rows = drawn_rows(scene.y, MAX_DRAWN_ROWS)
     beside = None if scene.surface else _split_off(ax)
     key = _key(scene, rows) + _draw_plane(ax, scene, rows)
     ax.set_title(_caption(scene, rows) if title is None else title, loc="left", fontsize=10, parse_math=False)

@@ -15,8 +15,8 @@ from matplotlib.text import Text
 from linsep.base.files import atomic_output
 from linsep.base.progress import note
 from linsep.present.formats import picture_format
+from linsep.present.names import short
 from linsep.present.palette import GREY
-from linsep.present.terminal import printable
 
 _LEGEND_ROWS = 20
 # Text stays text in SVG and PDF, and the same figure gives the same bytes.
@@ -26,12 +26,6 @@ _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
-
-
-def short(name: object, limit: int = 40) -> str:
-    """A user's name for something, on one line and short enough to leave room for the picture."""
-    text = printable(str(name))
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-((limit - 1) // 2) :]}"
 
 
 def new_figure(width: float = 7.0, height: float = 4.6, layout: str | None = "constrained") -> Figure:
@@ -64,7 +58,7 @@ def side_legend(ax: Axes, handles: Sequence[Artist] | None = None) -> None:
     handles = ax.get_legend_handles_labels()[0] if handles is None else handles
     legend = ax.legend(
         handles,
-        [str(handle.get_label()) for handle in handles],
+        [short(handle.get_label(), 50) for handle in handles],
         loc="upper left",
         bbox_to_anchor=(1.01, 1),
         borderaxespad=0,

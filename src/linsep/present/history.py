@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from linsep.base.errors import LinsepError, check_choice
-from linsep.present.figures import axes_or_new, name_axes, short, side_legend
+from linsep.present.figures import axes_or_new, name_axes, side_legend
+from linsep.present.names import short
 from linsep.present.palette import GREY, INK, class_colour, class_marker
 
 _AXIS_NAMES = {

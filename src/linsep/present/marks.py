@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from linsep.base.arrays import Bools, Floats, Ints
-from linsep.present.figures import short
+from linsep.present.names import short
 from linsep.present.palette import GREY, INK, class_colour, class_marker, region_colour
 
 # A key to more classes than this would leave no room for the picture.

@@ -7,6 +7,7 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints
 
 _FEW_VALUES = 10
+_FEWEST_DRAWN = 10
 
 
 def rows_per_class(y: Ints, most: int, seed: int = 0) -> Ints:
@@ -17,6 +18,15 @@ def rows_per_class(y: Ints, most: int, seed: int = 0) -> Ints:
     by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
     ordered = y[by_class]
     return np.sort(by_class[np.arange(len(y)) - np.searchsorted(ordered, ordered) < most])
+
+
+def drawn_rows(y: Ints, most: int) -> Ints:
+    """About `most` rows taken at random, with a few of even the rarest class. Codes start from -1."""
+    if len(y) <= most:
+        return np.arange(len(y))
+    drawn = np.random.default_rng(0).choice(len(y), most, replace=False)
+    scarce = np.flatnonzero(np.bincount(y[drawn] + 1, minlength=y.max() + 2)[y + 1] < _FEWEST_DRAWN)
+    return np.union1d(drawn, scarce[rows_per_class(y[scarce], _FEWEST_DRAWN)])
 
 
 def pair_aucs(values: Floats, y: Ints, n_classes: int) -> Floats:

@@ -36,16 +36,6 @@ class Scene:
     coef: Floats | None
     design: Matrix
 
-    def sample(self, most: int) -> Ints:
-        """About `most` rows taken at random, with a few of even the rarest class."""
-        if len(self.y) <= most:
-            return np.arange(len(self.y))
-        drawn = np.random.default_rng(0).choice(len(self.y), most, replace=False)
-        scarce = np.flatnonzero(
-            np.bincount(self.y[drawn] + 1, minlength=len(self.classes) + 1)[self.y + 1] < _FEWEST_OF_A_CLASS
-        )
-        return np.union1d(drawn, scarce[rows_per_class(self.y[scarce], _FEWEST_OF_A_CLASS)])
-
     @cached_property
     def distances(self) -> Floats:
         """Each row's signed distance from the boundary, with every column of the design at unit spread.

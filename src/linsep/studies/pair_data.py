@@ -1,0 +1,148 @@
+"""What a pairs study works on: its features, its rows, and their splits."""
+
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+
+from linsep.base.arrays import Bools, Floats, Ints
+from linsep.base.errors import LinsepError, check_limit, check_number
+from linsep.data.cells import listed
+from linsep.data.dataset import Dataset
+from linsep.data.split import holdout, shuffled_holdout
+from linsep.learn.perceptron.settings import PerceptronSettings
+from linsep.studies.columns import Feature, table_features
+from linsep.studies.relevance import relevance, rows_per_class
+
+MAX_CELLS = 100_000
+MAX_FITS = 1_000_000  # cells × repeats
+MAX_RANKED_FEATURES = 100_000
+# Past this many rows in all the fits together, or in one, the perceptrons get a sample.
+_ROWS_IN_ALL_FITS = 100_000_000
+_MOST_ROWS_IN_A_FIT, _FEWEST_SAMPLED = 100_000, 1000
+_ROWS_TO_RANK_BY = 20_000
+_VALUES_READ_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class PairsPlan:
+    settings: PerceptronSettings = PerceptronSettings()  # noqa: RUF009
+    test_size: float = 0.2
+    repeats: int = 1
+    stratify: bool = True  # False splits each class pair's rows as scikit-learn's train_test_split does
+    top: int | None = None  # study only so many features, the most relevant
+
+    def __post_init__(self) -> None:
+        check_number("--repeats", self.repeats, 1, whole=True)
+        if self.top is not None:
+            check_number("--top", self.top, 2, whole=True)
+
+    def seed(self, repeat: int) -> int:
+        return (self.settings.seed + repeat) % 2**32
+
+
+@dataclass(frozen=True, eq=False)
+class PairData:
+    plan: PairsPlan
+    classes: tuple[str, ...]
+    features: list[Feature]  # those studied, on every row
+    y: Ints
+    relevance: dict[str, float]  # of every usable feature, the most relevant first
+    rows: Ints  # those that the perceptrons get
+    held_out: Bools | None  # (repeats, rows): the stratified splits
+    notes: list[str]
+
+    def split(self, pair: tuple[int, int], repeats: range) -> tuple[Ints, Ints]:
+        """A class pair's training rows and test rows, each as (repeats, rows)."""
+        return _split(self.plan, self.y, self.rows, self.held_out, pair, repeats)
+
+
+def pair_data(dataset: Dataset, plan: PairsPlan) -> PairData:
+    names, notes = _usable_names(dataset)
+    n_features, n_classes = min(len(names), plan.top or len(names)), len(dataset.classes)
+    cells = comb(n_classes, 2) * comb(n_features, 2)
+    remedy = "pick the most relevant features with --top, or name some with --features or --classes"
+    check_limit("cells", cells, MAX_CELLS, remedy)
+    check_limit("fits", cells * plan.repeats, MAX_FITS, f"give fewer --repeats, or {remedy}")
+    check_limit("features to rank", len(names), MAX_RANKED_FEATURES, "name some with --features")
+
+    y, rows = dataset.y, np.arange(dataset.n_rows)
+    most = int(np.clip(_ROWS_IN_ALL_FITS // (cells * plan.repeats), _FEWEST_SAMPLED, _MOST_ROWS_IN_A_FIT))
+    if (largest := int(np.sort(np.bincount(y))[-2:].sum())) > most:
+        rows = holdout(y, 1 - most / largest, plan.seed(0))[0]
+        notes.append(f"The perceptrons get a stratified sample of {len(rows):,} of the {len(y):,} rows.")
+    held_out = _stratified_masks(y[rows], plan) if plan.stratify else None
+
+    # Test rows must have no say in which features are studied.
+    tested = [
+        _split(plan, y, rows, held_out, (code - 1, code), range(1))[1][0] for code in range(1, n_classes)
+    ]
+    ranking = _ranking(dataset, names, np.setdiff1d(rows, np.concatenate(tested)))
+    chosen = set(list(ranking)[:n_features])
+    if n_features < len(names) and plan.repeats > 1:
+        notes.append("--top picks by the first split's training rows, which can flatter the later splits.")
+    features = table_features(
+        dataset.table, {name: dataset.readings[name] for name in names if name in chosen}
+    )
+    return PairData(plan, dataset.classes, features, y, ranking, rows, held_out, notes)
+
+
+def _usable_names(dataset: Dataset) -> tuple[list[str], list[str]]:
+    """A category of two levels is a column of 0 and 1. One of more levels is no single axis."""
+    categories = {name: reading for name, reading in dataset.readings.items() if reading.kind == "category"}
+    wide = [feature.name for feature in table_features(dataset.table, categories) if len(feature.levels) > 2]
+    names = [name for name in dataset.readings if name not in wide]
+    if len(names) < 2:
+        raise LinsepError(
+            f"A pairs study needs two features that are numbers or have two values, and "
+            f"{dataset.table.source} has {len(names)}; use linsep plot or linsep report instead."
+        )
+    return names, [
+        f"Left out of the pairs, as categories of more than two levels: {listed(wide)}."
+    ] if wide else []
+
+
+def _ranking(dataset: Dataset, names: list[str], rows: Ints) -> dict[str, float]:
+    n_classes = len(dataset.classes)
+    rows = rows[rows_per_class(dataset.y[rows], max(_ROWS_TO_RANK_BY // n_classes, 100))]
+    table, y, step = dataset.table.take(rows), dataset.y[rows], _VALUES_READ_AT_ONCE // max(len(rows), 1) + 1
+    scores = {
+        feature.name: relevance(feature.values, y, n_classes)
+        for start in range(0, len(names), step)
+        for feature in table_features(
+            table, {name: dataset.readings[name] for name in names[start : start + step]}
+        )
+    }
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))
+
+
+def _stratified_masks(y: Ints, plan: PairsPlan) -> Bools:
+    """The first split is that of `linsep fit`. A later one deals the same counts anew in each class."""
+    masks = np.zeros((plan.repeats, len(y)), bool)
+    masks[:, holdout(y, plan.test_size, plan.seed(0))[1]] = True
+    for code in range(y.max() + 1 if plan.repeats > 1 else 0):
+        members = np.flatnonzero(y == code)
+        masks[1:, members] = np.random.default_rng([plan.seed(0), code]).permuted(masks[1:, members], axis=1)
+    return masks
+
+
+def _split(
+    plan: PairsPlan, y: Ints, rows: Ints, held_out: Bools | None, pair: tuple[int, int], repeats: range
+) -> tuple[Ints, Ints]:
+    inside = (y[rows] == pair[0]) | (y[rows] == pair[1])
+    rows = rows[inside]
+    if held_out is None:
+        splits = [shuffled_holdout(len(rows), plan.test_size, plan.seed(repeat)) for repeat in repeats]
+        return rows[np.array([train for train, _ in splits])], rows[np.array([test for _, test in splits])]
+    masks = held_out[repeats.start : repeats.stop, inside]
+    every = np.broadcast_to(rows, masks.shape)
+    return every[~masks].reshape(len(masks), -1), every[masks].reshape(len(masks), -1)
+
+
+def filled(values: Floats, n_training: int) -> Floats:
+    """Fill each gap with the mean of the training rows, which come first along the last axis."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    known = np.maximum((~gaps[..., :n_training]).sum(axis=-1, keepdims=True), 1)
+    return np.where(gaps, np.nansum(values[..., :n_training], axis=-1, keepdims=True) / known, values)

@@ -1,0 +1,109 @@
+"""For the cells of a pairs study: whether any line separates the rows, and how well the best line does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linsep.base.arrays import Bools, Floats, Ints
+from linsep.base.progress import progress
+from linsep.base.tasks import TaskMap, local_tasks
+from linsep.geometry.best_line import best_line
+from linsep.geometry.separability import separability
+from linsep.studies.pair_data import PairData
+from linsep.studies.pairs import Cell, PairsStudy
+
+# Past these, the most accurate cells of each class pair get their answers and the others none.
+MAX_VERDICTS = 2000
+MAX_ROWS_IN_VERDICTS = 50_000_000
+MAX_ROWS_OF_A_BEST_LINE = 2000
+MAX_ROWS_IN_BEST_LINES = 50_000
+_SECONDS_PER_PROOF = 2.0
+_FEWEST_ROWS_CHARGED = 100  # a search costs this much however few its rows
+_CELLS_PER_BATCH = 16
+
+_Place = tuple[tuple[int, int], Ints]  # two classes and two features
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """About all of a cell's rows that have both values, training and test alike."""
+
+    rows: int
+    separable: bool | None  # None is undecided
+    errors: int | None  # the fewest of any line; None where the search was skipped
+    line: Floats | None = None  # that line's two weights and bias, where it makes errors
+
+
+_Answer = Callable[[Floats, Bools], Verdict]
+
+
+def cell_verdicts(study: PairsStudy, tasks: TaskMap = local_tasks) -> tuple[dict[Cell, Verdict], list[str]]:
+    """The verdicts, and a note on whatever was skipped."""
+    sizes, notes = np.bincount(study.data.y), []
+    cells = study.best_first[:MAX_VERDICTS]
+    cells = _affordable(
+        cells, [sizes[list(study.class_pairs[cell.classes])].sum() for cell in cells], MAX_ROWS_IN_VERDICTS
+    )
+    verdicts = dict(zip(cells, _spread(_prove, "Proving the verdicts", study, cells, tasks), strict=True))
+    if len(cells) < len(study.cells):
+        notes.append(
+            f"Verdicts are given for the {len(cells):,} most accurate of the {len(study.cells):,} cells."
+        )
+
+    unsettled = [cell for cell in cells if verdicts[cell].errors is None]
+    small = [cell for cell in unsettled if verdicts[cell].rows <= MAX_ROWS_OF_A_BEST_LINE]
+    searched = _affordable(
+        small, [max(verdicts[cell].rows, _FEWEST_ROWS_CHARGED) for cell in small], MAX_ROWS_IN_BEST_LINES
+    )
+    verdicts |= zip(searched, _spread(_search, "Finding the best lines", study, searched, tasks), strict=True)
+    if len(searched) < len(unsettled):
+        notes.append(
+            f"The best line is skipped in {len(unsettled) - len(searched):,} cells: the search takes up to "
+            f"{MAX_ROWS_OF_A_BEST_LINE:,} rows in a cell and {MAX_ROWS_IN_BEST_LINES:,} in all."
+        )
+    if any(np.isnan(feature.values).any() for feature in study.data.features):
+        notes.append("A cell's verdict and best line leave out the rows that lack one of its two values.")
+    return verdicts, notes
+
+
+def _affordable(cells: list[Cell], costs: list[int], budget: int) -> list[Cell]:
+    return cells[: np.searchsorted(np.cumsum(costs), budget, "right")]
+
+
+def _spread(
+    function: _Answer, label: str, study: PairsStudy, cells: list[Cell], tasks: TaskMap
+) -> list[Verdict]:
+    places = [(study.class_pairs[cell.classes], study.feature_pairs[cell.features]) for cell in cells]
+    batches = [
+        (function, places[at : at + _CELLS_PER_BATCH]) for at in range(0, len(places), _CELLS_PER_BATCH)
+    ]
+    verdicts: list[Verdict] = []
+    with progress(label, len(cells)) as advance:
+        for answers in tasks(_run_batch, study.data, batches):
+            verdicts += answers
+            advance(len(answers))
+    return verdicts
+
+
+def _run_batch(data: PairData, batch: tuple[_Answer, list[_Place]]) -> list[Verdict]:
+    function, places = batch
+    verdicts = []
+    for (first, second), features in places:
+        rows = np.flatnonzero((data.y == first) | (data.y == second))
+        X = np.column_stack([data.features[place].values[rows] for place in features])
+        whole = ~np.isnan(X[:, 0]) & ~np.isnan(X[:, 1])
+        y = data.y[rows[whole]] == second
+        verdicts.append(function(X[whole], y) if y.any() and not y.all() else Verdict(len(y), None, None))
+    return verdicts
+
+
+def _prove(X: Floats, y: Bools) -> Verdict:
+    separable = separability(X, y, budget_seconds=_SECONDS_PER_PROOF, margin=False).separable
+    return Verdict(len(y), separable, 0 if separable else None)
+
+
+def _search(X: Floats, y: Bools) -> Verdict:
+    best = best_line(X, y)
+    line = np.append(best.coef, best.intercept).astype(float) if best.errors else None
+    return Verdict(len(y), best.errors == 0, best.errors, line)
