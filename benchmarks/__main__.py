@@ -71,8 +71,11 @@ def _run(workloads: list[Workload], store: Store, plan: Plan, results: Path | No
             print(f"  failed: {error!r}", flush=True)
             broken.append(workload.name)
             continue
-        print(_describe(workload, result), flush=True)
-        if verdict(workload, result).faults:
+        faults = verdict(workload, result).faults
+        # A smoke run's times mean nothing.
+        checked = f"  {'; '.join(faults) or 'ok'}"
+        print(checked if store.smoke else _describe(workload, result), flush=True)
+        if faults:
             broken.append(workload.name)
         if results:
             merge_result(results, workload.name, result)

@@ -102,22 +102,23 @@ def _peer_rows(workload: Workload, result: Record) -> Iterator[list[str]]:
 def _draw(measured: list[tuple[Workload, Record]], path: Path) -> None:
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
+    from matplotlib.ticker import LogLocator
 
     bars = [(workload, found) for workload, result in measured if (found := verdict(workload, result)).ratio]
     figure = Figure(figsize=(10, 1.3 + 0.22 * len(bars)), layout="constrained")
     axes = figure.subplots()
-    for row, (workload, found) in enumerate(bars):
+    for row, (_, found) in enumerate(bars):
         assert found.ratio is not None
         axes.barh(row, found.ratio - 1, left=1, color=MET if found.outcome == "met" else MISSED)
         label = ("over " if found.at_least else "") + ratio_text(found.ratio)
-        end = max(found.ratio, workload.ratio or 1, 1)
-        axes.annotate(label, (end, row), (5, 0), textcoords="offset points", va="center", fontsize=8)
+        axes.text(1.01, row, label, transform=axes.get_yaxis_transform(), va="center", fontsize=8)
     wanted = [workload.ratio or 1 for workload, _ in bars]
     targets = axes.scatter(wanted, range(len(bars)), s=90, c="black", marker="|")
     axes.set_yticks(range(len(bars)), [workload.title for workload, _ in bars], fontsize=8)
     axes.set(xscale="log", ylim=(len(bars) - 0.4, -0.6), xlabel="the fastest peer's time over linsep's")
     axes.use_sticky_edges = False
-    axes.margins(x=0.12)
+    axes.margins(x=0.04)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.tick_params(which="minor", labelbottom=False)
     axes.axvline(1, color="black", linewidth=0.8)

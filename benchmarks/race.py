@@ -17,8 +17,8 @@ from benchmarks.screening import CLEARLY_SLOWER, Record, Screening, as_record
 from benchmarks.worker import UNTIMED_SECONDS, Run, Worker
 from benchmarks.workloads import Workload
 
-ROUNDS_SECONDS, MAX_ROUNDS = 4, 9
-LONG_SECONDS = 10
+ROUNDS_SECONDS, MAX_ROUNDS = 2, 9
+SHORT_SECONDS, LONG_SECONDS = 2, 10
 CLOSE_PEERS = 2
 
 
@@ -82,8 +82,11 @@ def measure(workload: Workload, store: Store, plan: Plan) -> Record:
         if not store.smoke:
             workers = {"linsep": linsep}
             for name in [] if plan.alone else _closest(screening.peers):
-                if name not in just_run or screening.peers[name]["seconds"] < LONG_SECONDS:
+                peer = screening.peers[name]
+                if name not in just_run or peer["seconds"] < LONG_SECONDS:
                     workers[name] = stack.enter_context(Worker(entrants[name], task, data, workload.calls))
+                if peer["seconds"] < SHORT_SECONDS:  # where a cold start would show
+                    workers[name].run(peer.get("tolerance", 0), UNTIMED_SECONDS)
             runs = _interleave(workers, screening.peers)
     result = as_record(runs.pop("linsep"))
     for name, peer_runs in runs.items():

@@ -50,7 +50,7 @@ def run_python(*arguments: object) -> Usage:
     command = [sys.executable, "-S", str(SCRIPTS / "measure.py"), sys.executable, *map(str, arguments)]
     finished = subprocess.run(command, env=environment, capture_output=True, text=True)
     if finished.returncode:
-        raise Failed(finished.stderr.strip()[-300:])
+        raise Failed(finished.stderr.strip().rpartition("\n")[2])
     seconds, peak_bytes = finished.stdout.split()
     return Usage(float(seconds), int(peak_bytes))
 

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Perce
 
 from benchmarks import tasks
 from benchmarks.datasets import Data
-from benchmarks.peers.common import CORES, MAX_ITER, hessian_too_large, is_small
+from benchmarks.peers.common import CORES, MAX_ITER, hessian_too_large, is_small, with_intercept_mended
 from benchmarks.tasks import Entrant, fitted
 from benchmarks.worker import SCRIPTS, Usage, run_python
 
@@ -31,7 +31,7 @@ def _fitting(setting: str, estimator: Callable[..., Any], **options: Any) -> Ent
 def _solving(solver: str, estimator: Callable[..., Any], data: Data, **options: Any) -> Entrant:
     unable = hessian_too_large(data) if solver == "newton-cholesky" else None
     if solver == "liblinear":
-        options["intercept_scaling"] = INTERCEPT_SCALING
+        options.setdefault("intercept_scaling", INTERCEPT_SCALING)
         unable = "has no softmax" if data.n_classes > 2 else None
 
     def run(data: Data, tolerance: float) -> Any:
@@ -53,6 +53,10 @@ def logistic(task: tasks.Logistic, data: Data) -> Iterator[Entrant]:
         yield entrant
         if solver in L2_SOLVERS[:3] and is_small(data) and not entrant.unable:
             yield replace(entrant, setting=f"{solver}, one thread", threads=1)
+    if not task.l1 and hessian_too_large(data):
+        # Suits many columns, but not a column of tens.
+        dual = _solving("liblinear", LogisticRegression, data, C=task.C, dual=True, intercept_scaling=1.0)
+        yield replace(dual, setting="liblinear dual", read=partial(with_intercept_mended, data))
 
 
 def logistic_cv(task: tasks.LogisticCV, data: Data) -> Iterator[Entrant]:

@@ -9,9 +9,8 @@ from scipy import sparse
 
 from benchmarks import tasks
 from benchmarks.datasets import Data
-from benchmarks.objective import with_best_intercept
-from benchmarks.peers.common import CORES, MAX_ITER, class_codes, require_two_classes
-from benchmarks.tasks import Entrant, Fitted, fitted
+from benchmarks.peers.common import CORES, MAX_ITER, class_codes, require_two_classes, with_intercept_mended
+from benchmarks.tasks import Entrant
 
 NAME, PACKAGE = "Snap ML", "snapml"
 
@@ -33,8 +32,6 @@ def logistic(task: tasks.Logistic, data: Data) -> Iterator[Entrant]:
         )
         return model.fit(data.X if sparse.issparse(data.X) else np.asarray(data.X), class_codes(data.y))
 
-    def read(model: Any) -> Fitted:
-        return Fitted(with_best_intercept(data.X, data.y, fitted(model).weights))
-
+    read = partial(with_intercept_mended, data)
     for dual in (False,) if task.l1 else (False, True):
         yield Entrant("dual" if dual else "primal", partial(run, dual), read, has_tolerance=True)
