@@ -14,6 +14,11 @@ from linsep.learn.decision import Decision
 from linsep.model.rule import Rule
 
 
+def own_outputs(n_classes: int, n_outputs: int) -> NDArray[np.int8]:
+    """The usual target vectors: +1 only on a class's own output. A single output is the second class's."""
+    return (2 * np.eye(n_classes, dtype=np.int8) - 1)[:, -n_outputs:]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """What `linsep.load` returns.
@@ -64,7 +69,7 @@ class Model:
     @cached_property
     def rule(self) -> Rule:
         """The weights that pick a class: one score for two classes, or one for each class."""
-        if self.codes is None or np.array_equal(self.codes, self._own_outputs):
+        if self.codes is None or np.array_equal(self.codes, own_outputs(len(self.classes), len(self.coef))):
             return self.output_rule
         # With other target vectors, a class scores by how well the outputs agree with its vector.
         return Rule(self.codes @ self.coef, self.codes @ self.intercept, self.decision)
@@ -75,9 +80,4 @@ class Model:
         if self.codes is not None:
             return self.codes
         alone = self.settings.get("multiclass") == "ovr" if len(self.coef) > 1 else self.decision.theta
-        return self._own_outputs if alone else None
-
-    @property
-    def _own_outputs(self) -> NDArray[np.int8]:
-        """+1 on a class's own output, and -1 on the others. A single output is the second class's."""
-        return (2 * np.eye(len(self.classes), dtype=np.int8) - 1)[:, -len(self.coef) :]
+        return own_outputs(len(self.classes), len(self.coef)) if alone else None

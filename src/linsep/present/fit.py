@@ -1,5 +1,6 @@
 """What `linsep fit` prints."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from linsep.present.terminal import print_line
 from linsep.studies.fit import FitStudy
 
 _MOST_WEIGHTS_PRINTED = 60
+_FEWEST_DIGITS, _MOST_DIGITS = 6, 10
 _MOST_WEIGHTS_IN_JSON = 10_000
 _PERCEPTRON_STOPS = {
     "converged": "the last one had no mistake",
@@ -58,7 +60,9 @@ def print_fit(study: FitStudy, out: Path | None) -> None:
     print_accuracies("rows", parts)
     print_confusion("Test rows" if study.test else "Training rows", model.classes, parts[-1][1])
     if model.coef.size <= _MOST_WEIGHTS_PRINTED:
-        for line in ["", *rule_lines(model)]:
+        # More digits than the formula needs: a student compares these with weights worked by hand.
+        digits = min(max(model.digits or _MOST_DIGITS, _FEWEST_DIGITS), _MOST_DIGITS)
+        for line in ["", *rule_lines(replace(model, digits=digits))]:
             print_line(line)
     print_line()
     print_line(_rows_line(study, out))

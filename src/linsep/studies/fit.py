@@ -12,6 +12,8 @@ from linsep.studies.training import Recipe, train_for_saving
 
 @dataclass(frozen=True)
 class FitStudy:
+    dataset: Dataset
+    test_rows: Ints
     recipe: Recipe
     model: Model  # learned from the training rows alone
     fit: Fit
@@ -25,4 +27,4 @@ def fit_study(dataset: Dataset, recipe: Recipe, train_rows: Ints, test_rows: Int
     if len(test_rows):
         held_out = dataset.take(test_rows)
         on_test = judge(model, model.design(held_out.table), held_out.y)
-    return FitStudy(recipe, model, trained.fit, on_training, on_test)
+    return FitStudy(dataset, test_rows, recipe, model, trained.fit, on_training, on_test)

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linsep.base.arrays import Ints, Matrix
 from linsep.data.dataset import Dataset
@@ -68,16 +69,22 @@ def train_for_saving(
     return Trained(model, trained.fit), judge(model, X, dataset.y, predicted)
 
 
+def learning_targets(dataset: Dataset, settings: Settings) -> tuple[Settings, Ints, NDArray[np.int8] | None]:
+    """The settings and the `y` to train with, and if `y` is a matrix, each class's target vector."""
+    patterns, targets = dataset.table.patterns, dataset.targets
+    if patterns is None or targets is None or not isinstance(settings, PerceptronSettings):
+        return settings, dataset.y, None
+    kept = [patterns.classes.index(name) for name in dataset.classes]
+    # Where each class has an output, choosing classes chose their outputs too.
+    codes = patterns.codes[np.ix_(kept, kept)] if targets.shape[1] == len(kept) else patterns.codes[kept]
+    return replace(settings, multiclass="ovr"), targets, codes
+
+
 def _train(dataset: Dataset, recipe: Recipe) -> tuple[Trained, Matrix]:
     encoding = fit_encoding(dataset, log=recipe.log, degree=recipe.degree)
     X = encoding.apply(dataset.table)
     n_classes, patterns = len(dataset.classes), dataset.table.patterns
-    settings, wanted, codes = recipe.settings, dataset.y, None
-    if patterns and dataset.targets is not None and isinstance(settings, PerceptronSettings):
-        settings, wanted = replace(settings, multiclass="ovr"), dataset.targets
-        kept = [patterns.classes.index(name) for name in dataset.classes]
-        # Where each class has an output, choosing classes chose their outputs too.
-        codes = patterns.codes[np.ix_(kept, kept)] if wanted.shape[1] == n_classes else patterns.codes[kept]
+    settings, wanted, codes = learning_targets(dataset, recipe.settings)
     fit = train(X, wanted, n_classes, settings, row_weights(dataset.y, n_classes, recipe.class_weight))
     model = Model(
         kind=settings.kind,

@@ -1,0 +1,63 @@
+"""Trains one model as the options ask, for `linsep fit` and `linsep plot`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from linsep.base.arrays import Ints
+from linsep.base.progress import note
+from linsep.cli.data_options import DataOptions
+from linsep.cli.model_options import ModelOptions
+from linsep.data.dataset import Dataset
+from linsep.data.split import holdout
+from linsep.studies.fit import FitStudy, fit_study
+from linsep.studies.training import Recipe
+
+_TEST_SIZE = 0.2
+FitTestSize = Annotated[
+    float | None,
+    typer.Option(
+        help="The share of rows held out to test; 0 trains on every row.  "
+        f"[default: {_TEST_SIZE}; 0 for a pattern file]"
+    ),
+]
+
+
+def train_as_asked(data: DataOptions, learner: ModelOptions, test_size: float | None, seed: int) -> FitStudy:
+    """Read, split, choose a model if none is named, and train. Each default that is taken gets a note."""
+    recipe = learner.recipe(seed)
+    dataset = data.load()
+    if dataset.table.patterns is not None:
+        dataset, recipe = _for_patterns(dataset, recipe, learner, seed)
+        if test_size is None:
+            test_size = 0
+            note("A pattern file is a training set, so every record trains (--test-size holds some out).")
+    train_rows, test_rows = holdout(dataset.y, _TEST_SIZE if test_size is None else test_size, seed)
+    if test_size != 0 and not len(test_rows):
+        note(f"{dataset.n_rows:,} rows are too few to hold that share out, so every row trains.")
+    return fit_study(dataset, recipe or _selected(dataset, train_rows, learner, seed), train_rows, test_rows)
+
+
+def _for_patterns(
+    dataset: Dataset, recipe: Recipe | None, learner: ModelOptions, seed: int
+) -> tuple[Dataset, Recipe | None]:
+    """A threshold net, unless the options ask for a model of the labels."""
+    if recipe is None and learner.model is None:
+        recipe = replace(learner, model="perceptron").recipe(seed)
+    if recipe is None or recipe.settings.kind != "perceptron" or learner.perceptron.multiclass == "joint":
+        return replace(dataset, targets=None), recipe
+    if dataset.targets is not None:
+        note("A perceptron learns the target vectors of the pattern file, each output by itself.")
+    return dataset, recipe
+
+
+def _selected(dataset: Dataset, rows: Ints, learner: ModelOptions, seed: int) -> Recipe:
+    from linsep.studies.select import select_recipe
+
+    selection = select_recipe(
+        dataset, rows, seed, log=learner.log, degree=learner.degree, class_weight=learner.class_weight
+    )
+    how = f"cross-validation on {selection.rows:,}" if selection.folds else "their fit to the"
+    note(f"Compared {len(selection.candidates)} models by {how} training rows (--model names one).")
+    return selection.recipe
