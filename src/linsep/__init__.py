@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from linsep.geometry.best_line import best_line
     from linsep.geometry.separability import separability
     from linsep.model.file import load
+    from linsep.present.boundary import plot_boundary, plot_distances
+    from linsep.present.history import plot_history
 
 __version__ = "0.1.0"
 
@@ -23,6 +25,9 @@ __all__ = [
     "Perceptron",
     "best_line",
     "load",
+    "plot_boundary",
+    "plot_distances",
+    "plot_history",
     "separability",
 ]
 
@@ -35,6 +40,9 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "best_line": "geometry.best_line",
     "load": "model.file",
+    "plot_boundary": "present.boundary",
+    "plot_distances": "present.boundary",
+    "plot_history": "present.history",
     "separability": "geometry.separability",
 }
 

@@ -19,6 +19,18 @@ def is_sparse(X: Matrix) -> bool:
     return not isinstance(X, np.ndarray)
 
 
+def slice_rows(X: Matrix, rows: slice) -> Matrix:
+    """Consecutive rows, with no copy of their values."""
+    if not is_sparse(X):
+        return X[rows]
+    # SciPy's slices and constructors copy, so the arrays are put in place afterwards.
+    part = type(X)((rows.stop - rows.start, X.shape[1]), dtype=X.dtype)
+    first, last = X.indptr[rows.start], X.indptr[rows.stop]
+    part.data, part.indices = X.data[first:last], X.indices[first:last]
+    part.indptr = X.indptr[rows.start : rows.stop + 1] - first
+    return part
+
+
 def c_order(X: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
     """A matrix with contiguous rows, copied only if it must be: on threads, in pieces that stay in cache."""
     if X.flags.c_contiguous and dtype in (None, X.dtype):

@@ -4,146 +4,119 @@ from math import inf
 from typing import Any
 
 from linsep.kernels.compiler import inlined, kernel
-from linsep.kernels.perceptron_rows import prefetch_location, problem_views, score_output, score_outputs
+from linsep.kernels.perceptron_rows import U, prefetch_location, problem_views, score_output, score_outputs
 from linsep.kernels.perceptron_rules import judge, shrink, update, update_size
-from linsep.kernels.perceptron_state import (
-    AT_HAND,
-    BATCH,
-    CURRENT,
-    NOT_FINITE,
-    POCKETED,
-    PREVIOUS,
-    Data,
-)
+from linsep.kernels.perceptron_state import AT_HAND, BATCH, CURRENT, NOT_FINITE, POCKETED, PREVIOUS, Data
 from linsep.kernels.perceptron_watch import close_epoch, offer_to_pocket, record_step
 from linsep.kernels.rows import prefetch, prefetch_row
 from linsep.kernels.shuffle import shuffle_into
 
 
-@inlined
-def _order_rows(data: Any, plan: Any, order: Any) -> None:
-    if plan.shuffle:
-        shuffle_into(order, data.n_training, plan.seed, plan.epoch)
-    else:
-        for position in range(data.n_training):
-            order[position] = position
-    if len(data.rows):
-        for position in range(data.n_training):
-            order[position] = data.rows[order[position]]
-
-
-@inlined
-def _run_epoch(
-    data: Any, plan: Any, units: Any, net: Any, scaling: Any, scratch: Any, ahead: int, steps: Any
+@kernel
+def run_epochs(
+    stack: Any, memory: Any, scratch: Any, records: Any, epochs: int, ahead: int, joint: Any, periods: Any
 ) -> None:
-    X, order, count, scores = data.X, scratch.order, data.n_training, scratch.scores[AT_HAND]
-    batch, threshold = plan.rule == BATCH, plan.theta + plan.tie
-    # The batch rule judges every row by the weights that the epoch began with.
-    W = net[PREVIOUS if batch else CURRENT]
-    pocketing = plan.keep >= POCKETED and not batch
-    for position in range(count):
-        if ahead and position + 2 * ahead < count:
-            prefetch_location(X, order[position + 2 * ahead])
-            coming = order[position + ahead]
-            prefetch_row(X, coming)
-            prefetch(data.targets, coming * data.targets.strides[0])
-        row = order[position]
-        if plan.together:
-            score_outputs(X, position, count, W, plan.scaled, scaling, scratch)
-        else:
-            for k in range(len(W)):
-                scores[k] = score_output(X, row, W, k, plan.scaled, scaling)
-        penalised = plan.penalty_period and (count - 1 - position) % plan.penalty_period == 0
-        if penalised and plan.l2:
-            _penalise(
-                max(0.0, 1 - plan.l2) ** plan.penalty_period,
-                0.0,
-                position,
-                plan,
-                units,
-                net,
-                scaling,
-                scratch,
-            )
+    """Give each problem `epochs` more epochs, unless it stops. Rows are prefetched `ahead` of their turn.
 
-        for unit in range(len(units)):
-            lead, right, up, down = judge(scores, unit, data.targets[row], data.is_matrix, plan)
-            if threshold < lead < inf:
-                continue
-            state = units[unit]
-            if not abs(lead) < inf:
-                state.stop = NOT_FINITE
-            size = update_size(lead, right, plan)
-            if state.stop or size == 0:
-                continue
-            time = state.time + (0 if batch else position)
-            run, state.last_update = time - state.last_update, time
-            if pocketing and (2 * run >= state.longest_run if plan.exact_pocket else run > state.longest_run):
-                offer_to_pocket(data, run, unit, state, plan, net, scaling, scratch)
-            weight = data.weights[row] if len(data.weights) else 1.0
-            state.mistakes += 1
-            state.errors += (not right) * weight
-            state.pushed += size * weight
-            for side in range(2 if plan.joint else 1):
-                k = down if side or up < 0 else up
-                update(X, row, k, size * weight * (1 if k == up else -1), time, plan, net, scaling)
-                scratch.scored_until[k] = 0
+    `joint` is None for a single output, and `periods` (the rows per payment of each problem's penalty) is
+    None with no penalty. Numba compiles those cases apart, and leaves out what they do not need.
+    """
+    order, scores, count = scratch.order, scratch.scores[AT_HAND], stack.n_training
+    is_joint = False if joint is None else joint
+    is_matrix = False if joint is None else stack.is_matrix
+    for problem in range(len(memory.plans)):
+        plan, units, scaling = memory.plans[problem], memory.units[problem], memory.scalings[problem]
+        X, net = problem_views(stack.X, plan.first_row, memory.nets[problem])
+        data = Data(X, stack.targets[plan.first_row :], *stack[2:])
+        batch, threshold = plan.rule == BATCH, plan.theta + plan.tie
+        pocketing = plan.keep >= POCKETED and not batch
+        # The batch rule judges every row by the weights that the epoch began with.
+        W = net[PREVIOUS] if batch else net[CURRENT]
+        for turn in range(epochs):
+            if not _open_epoch(units, scratch.scored_until):
+                break
+            _order_rows(order, count, data.rows, plan)
+            for position in range(count):
+                if ahead and position + 2 * ahead < count:
+                    prefetch_location(X, order[U(position + 2 * ahead)])
+                    coming = order[U(position + ahead)]
+                    prefetch_row(X, coming)
+                    prefetch(data.targets, coming * data.targets.strides[0])
+                row = order[U(position)]
+                if joint is None:
+                    scores[0] = score_output(X, row, W, 0, plan.scaled, scaling)
+                else:
+                    score_outputs(X, position, count, W, plan.scaled, scaling, scratch)
+                if periods is not None and plan.l2 and (count - 1 - position) % periods[problem] == 0:
+                    factor = max(0.0, 1 - plan.l2) ** periods[problem]
+                    _penalise(factor, 0.0, position, plan, units, net, scaling, scratch.scored_until)
 
-        if penalised and plan.l1:
-            _penalise(1.0, plan.l1, position, plan, units, net, scaling, scratch)
-        if position < len(steps):
-            record_step(net[CURRENT] if position == count - 1 else W, scores, row, steps[position])
+                for unit in range(1 if joint is None else len(units)):
+                    lead, right, sign, k = judge(scores, unit, data.targets[row], is_joint, is_matrix, plan)
+                    if threshold < lead < inf:
+                        continue
+                    state, size = units[unit], update_size(lead, right, plan)
+                    if not abs(lead) < inf:
+                        state.stop = NOT_FINITE
+                    if state.stop or size == 0:
+                        continue
+                    time = state.time + (0 if batch else position)
+                    run, state.last_update = time - state.last_update, time
+                    if pocketing and run * (1 + plan.exact_pocket) > state.longest_run:
+                        offer_to_pocket(data, run, unit, state, plan, net, scaling, scratch)
+                    weight = data.weights[row] if len(data.weights) else 1.0
+                    state.mistakes += 1
+                    state.errors += (not right) * weight
+                    state.pushed += size * weight
+                    for _ in range(1 + is_joint):
+                        update(X, row, U(k), sign * size * weight, time, plan, net, scaling)
+                        scratch.scored_until[U(k)] = 0
+                        k, sign = data.targets[row, 0], 1
+
+                if periods is not None and plan.l1 and (count - 1 - position) % periods[problem] == 0:
+                    _penalise(1.0, plan.l1, position, plan, units, net, scaling, scratch.scored_until)
+                if plan.epoch * count + position < len(records.steps):
+                    shown = net[CURRENT] if position == count - 1 else W
+                    record_step(shown, scores, row, records.steps[plan.epoch * count + position])
+
+            plan.epoch += 1
+            history = records.history[problem, min(turn, records.history.shape[1] - 1)]
+            for unit in range(len(units)):
+                if not units[unit].stop:
+                    close_epoch(data, unit, units[unit], plan, net, scaling, scratch, history)
+            if turn < records.paths.shape[1]:
+                record_step(net[CURRENT], scores, order[0], records.paths[problem, turn])
+
+
+@inlined
+def _open_epoch(units: Any, scored_until: Any) -> bool:
+    """Whether any unit has yet to stop."""
+    running = False
+    for unit in range(len(units)):
+        if not units[unit].stop:
+            running, units[unit].mistakes, units[unit].errors = True, 0, 0.0
+    for k in range(len(scored_until)):
+        scored_until[k] = 0
+    return running
+
+
+@inlined
+def _order_rows(order: Any, count: int, rows: Any, plan: Any) -> None:
+    if plan.shuffle:
+        shuffle_into(order, count, plan.seed, plan.epoch)
+    if len(rows) or not plan.shuffle:
+        for position in range(count):
+            place = order[position] if plan.shuffle else position
+            order[position] = rows[place] if len(rows) else place
 
 
 @inlined
 def _penalise(
-    factor: float, l1: float, position: int, plan: Any, units: Any, net: Any, scaling: Any, scratch: Any
+    factor: float, l1: float, position: int, plan: Any, units: Any, net: Any, scaling: Any, scored_until: Any
 ) -> None:
-    for k in range(len(scratch.scored_until)):
+    for k in range(len(scored_until)):
         state = units[0 if plan.joint else k]
         if not state.stop:
             time = state.time + position
             shrink(k, factor, l1 * (time + 1), time, plan, net, scaling)
-            scratch.scored_until[k] = 0
-
-
-@kernel
-def run_epochs(
-    stack: Any,
-    plans: Any,
-    all_units: Any,
-    nets: Any,
-    scalings: Any,
-    scratch: Any,
-    ahead: int,
-    epochs: int,
-    history: Any,
-    steps: Any,
-    paths: Any,
-) -> None:
-    """Give each problem `epochs` more epochs, unless it stops. Rows are prefetched `ahead` of their turn.
-
-    `steps` gets the weights after each row, and `paths` those after each epoch, as far as they have room.
-    """
-    for problem in range(len(plans)):
-        plan, units, scaling = plans[problem], all_units[problem], scalings[problem]
-        X, net = problem_views(stack.X, plan.first_row, nets[problem])
-        data = Data(X, stack.targets[plan.first_row :], *stack[2:])
-        for turn in range(epochs):
-            running = False
-            for state in units:
-                if not state.stop:
-                    running, state.mistakes, state.errors = True, 0, 0.0
-            if not running:
-                break
-            _order_rows(data, plan, scratch.order)
-            for k in range(len(scratch.scored_until)):
-                scratch.scored_until[k] = 0
-            _run_epoch(data, plan, units, net, scaling, scratch, ahead, steps[plan.epoch * data.n_training :])
-            plan.epoch += 1
-            totals = history[problem, min(turn, history.shape[1] - 1)]
-            for unit in range(len(units)):
-                if not units[unit].stop:
-                    close_epoch(data, unit, units[unit], plan, net, scaling, scratch, totals)
-            if turn < paths.shape[1]:
-                record_step(net[CURRENT], scratch.scores[AT_HAND], 0, paths[problem, turn])
+            scored_until[k] = 0

@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from linsep.kernels.compiler import inlined
 from linsep.kernels.perceptron_state import AT_HAND, BIAS, CENTRE, DEBT, INVERSE, MEAN, OWED
 from linsep.kernels.rows import Csr, by_storage, prefetch, row_dot
+
+U = np.uintp  # an unsigned index spares the test for a negative one
 
 
 def _dense_problem(X: Any, first: int, net: Any) -> Any:
@@ -19,7 +22,7 @@ def _sparse_problem(X: Any, first: int, net: Any) -> Any:
 
 
 def _dense_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
-    return row_dot(X, row, W[k]) + W[k, X.shape[1] + BIAS]
+    return row_dot(X, row, W[k]) + W[k, U(X.shape[1] + BIAS)]
 
 
 def _sparse_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
@@ -28,32 +31,41 @@ def _sparse_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) 
     return score - W[k, columns + DEBT] * row_dot(X, row, scaling[OWED]) if scaled else score
 
 
+@inlined
+def _add_products(sums: Any, x: Any, w: float) -> Any:
+    return sums[0] + x[0] * w, sums[1] + x[1] * w, sums[2] + x[2] * w, sums[3] + x[3] * w
+
+
 def _dense_scores(
     X: Any, position: int, count: int, W: Any, scaled: bool, scaling: Any, scratch: Any
 ) -> None:
-    """Four rows are scored for one reading of the weights. An update voids its own output's scores only."""
+    """Four rows meet three outputs at a time, which fills the vector registers and spares most loads.
+
+    Rows are thus scored ahead of their turn. An update voids those scores for its own output only.
+    """
     order, scores, scored_until = scratch
-    columns, lane = X.shape[1], position & 3
+    columns, lane, last = X.shape[1], position & 3, len(W) - 1
     if lane == 0 and position + 4 <= count:
-        x0, x1, x2, x3 = (
-            X[order[position]],
-            X[order[position + 1]],
-            X[order[position + 2]],
-            X[order[position + 3]],
+        r0, r1, r2, r3 = (
+            order[U(position)],
+            order[U(position + 1)],
+            order[U(position + 2)],
+            order[U(position + 3)],
         )
-        for k in range(len(W)):
-            s0 = s1 = s2 = s3 = 0.0
+        for first in range(0, len(W), 3):
+            a, b, c = U(first), U(min(first + 1, last)), U(min(first + 2, last))
+            sums_a = sums_b = sums_c = (0.0, 0.0, 0.0, 0.0)
             for j in range(columns):
-                w = W[k, j]
-                s0 += x0[j] * w
-                s1 += x1[j] * w
-                s2 += x2[j] * w
-                s3 += x3[j] * w
-            scores[0, k], scores[1, k], scores[2, k], scores[3, k] = s0, s1, s2, s3
-            scored_until[k] = position + 4
+                x = X[r0, j], X[r1, j], X[r2, j], X[r3, j]
+                sums_a = _add_products(sums_a, x, W[a, j])
+                sums_b = _add_products(sums_b, x, W[b, j])
+                sums_c = _add_products(sums_c, x, W[c, j])
+            for row in range(4):
+                scores[row, a], scores[row, b], scores[row, c] = sums_a[row], sums_b[row], sums_c[row]
+            scored_until[a] = scored_until[b] = scored_until[c] = position + 4
     for k in range(len(W)):
-        product = scores[lane, k] if position < scored_until[k] else row_dot(X, order[position], W[k])
-        scores[AT_HAND, k] = product + W[k, columns + BIAS]
+        product = scores[lane, k] if position < scored_until[k] else row_dot(X, order[U(position)], W[k])
+        scores[AT_HAND, k] = product + W[k, U(columns + BIAS)]
 
 
 def _sparse_scores(
@@ -64,7 +76,7 @@ def _sparse_scores(
     for k in range(len(W)):
         scores[k] = W[k, columns + BIAS] - W[k, columns + DEBT] * owed
     for at in range(X.indptr[row], X.indptr[row + 1]):
-        value, weights = X.data[np.uintp(at)], W.T[X.indices[np.uintp(at)]]
+        value, weights = X.data[U(at)], W.T[X.indices[U(at)]]
         for k in range(len(W)):
             scores[k] += value * weights[k]
 
@@ -87,8 +99,8 @@ def _dense_add_scaled(X: Any, row: int, amount: float, w: Any, scaling: Any) -> 
 def _sparse_add_scaled(X: Any, row: int, amount: float, w: Any, scaling: Any) -> float:
     shift = 0.0
     for at in range(X.indptr[row], X.indptr[row + 1]):
-        j = X.indices[np.uintp(at)]
-        step = _rescaled_step(X.data[np.uintp(at)], scaling[CENTRE, j], scaling[INVERSE, j])
+        j = X.indices[U(at)]
+        step = _rescaled_step(X.data[U(at)], scaling[CENTRE, j], scaling[INVERSE, j])
         w[j] += amount * step
         shift += scaling[MEAN, j] * step
     w[scaling.shape[1] + DEBT] += amount

@@ -1,9 +1,10 @@
 """The learning rules: how a row is judged, and how the weights change."""
 
+from math import inf
 from typing import Any
 
 from linsep.kernels.compiler import helper, inlined
-from linsep.kernels.perceptron_rows import add_scaled
+from linsep.kernels.perceptron_rows import U, add_scaled
 from linsep.kernels.perceptron_state import (
     AVERAGE,
     BATCH,
@@ -24,32 +25,37 @@ from linsep.kernels.rows import row_add
 
 
 @inlined
-def judge(scores: Any, unit: int, targets: Any, is_matrix: bool, plan: Any) -> tuple[float, bool, int, int]:
-    """How far the right answer leads, whether it is given, and the outputs to raise and to lower (or -1)."""
-    if plan.joint:
+def judge(
+    scores: Any, unit: int, targets: Any, joint: bool, is_matrix: bool, plan: Any
+) -> tuple[float, bool, int, int]:
+    """How far the right answer leads, whether it is given, the target's sign, and the output it moves.
+
+    In a joint model that output is the leading rival, with sign -1; the row's own class moves the other way.
+    There is no branch on the class, which no processor could predict.
+    """
+    if joint:
         own = targets[0]
-        rival = 1 if own == 0 else 0
-        for k in range(rival + 1, len(scores)):
-            if scores[k] > scores[rival] + plan.tie and k != own:
-                rival = k
-        lead, wins_ties, up, down = scores[own] - scores[rival], own < rival, own, rival
+        own_score, rival, rival_score = scores[U(own)], 0, -inf
+        for k in range(len(scores)):
+            ahead = (scores[k] > rival_score + plan.tie) & (k != own)
+            rival, rival_score = (k if ahead else rival), (scores[k] if ahead else rival_score)
+        lead, wins_ties, sign, output = own_score - rival_score, own < rival, -1, rival
     else:
-        output = plan.first_class + unit
-        positive = targets[output] > 0 if is_matrix else targets[0] == output
-        lead = scores[unit] if positive else -scores[unit]
-        wins_ties = positive == (plan.rule == BATCH)
-        up, down = (unit, -1) if positive else (-1, unit)
-    return lead, (lead > plan.tie) | (wins_ties & (lead >= -plan.tie)), up, down
+        label = plan.first_class + unit
+        positive = targets[U(label)] > 0 if is_matrix else targets[0] == label
+        sign, output = 2 * positive - 1, unit
+        lead, wins_ties = sign * scores[U(unit)], positive == (plan.rule == BATCH)
+    return lead, (lead > plan.tie) | (wins_ties & (lead >= -plan.tie)), sign, output
 
 
 @inlined
-def update_size(lead: float, right: bool, plan: Any) -> float:
+def update_size(lead: float, right: bool, plan: Any) -> int:
     """How many times η·x a row is added, given that its lead is at most θ."""
     if plan.rule == MARGIN:
-        return 1.0
+        return 1
     if plan.rule == SIGN:
-        return 2.0 if lead < -plan.tie else 1.0
-    return 0.0 if right else 1.0
+        return 1 + (lead < -plan.tie)
+    return 1 - right
 
 
 @inlined

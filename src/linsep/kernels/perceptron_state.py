@@ -36,11 +36,9 @@ PLAN = np.dtype(
     [
         *SETTINGS,
         ("joint", "?"),
-        ("together", "?"),  # score the outputs together; set by the whole fit, so any split rounds alike
         ("first_class", "i8"),  # the class, or the target matrix's column, of the problem's first output
         ("first_row", "i8"),
         ("exact_pocket", "?"),
-        ("penalty_period", "i8"),  # in rows
         ("epoch", "i8"),
         ("tie", "f8"),  # a score within this of a threshold counts as on it
         ("radius", "f8"),  # the typical length of a row, as it is learned
@@ -68,6 +66,23 @@ class Data(NamedTuple):
     training_weight: float
     validation_weight: float
     is_matrix: bool
+
+
+class Memory(NamedTuple):
+    """Each array has an entry per problem."""
+
+    plans: Any
+    units: Any
+    nets: Any  # (copies, outputs, columns + 2); for CSR rows, (copies, columns + 2, outputs)
+    scalings: Any
+
+
+class Records(NamedTuple):
+    """Each is filled as far as it has room."""
+
+    history: Any  # (problems, epochs, 3)
+    steps: Any  # (rows met, outputs, columns + 3), for a single problem
+    paths: Any  # (problems, epochs, outputs, columns + 3)
 
 
 class Scratch(NamedTuple):

@@ -52,7 +52,7 @@ def count_errors(
     for row in rows:
         for k in outputs_of(unit, plan, scratch):
             scores[k] = score_output(data.X, row, W, k, plan.scaled, scaling)
-        right = judge(scores, unit, data.targets[row], data.is_matrix, plan)[1]
+        right = judge(scores, unit, data.targets[row], plan.joint, data.is_matrix, plan)[1]
         errors += (not right) * (data.weights[row] if len(data.weights) else 1.0)
         if errors >= give_up:
             break

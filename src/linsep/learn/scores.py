@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Matrix, is_sparse
+from linsep.base.arrays import Floats, Matrix, is_sparse, slice_rows
 from linsep.base.threads import row_slices, serial_blas, thread_map
-from linsep.learn.blocks import Block, slice_block
 
 _VALUES_PER_TASK = 1 << 19
 
@@ -17,9 +16,16 @@ def linear_scores(X: Matrix, coef: Floats, intercept: Floats) -> Floats:
     columns = np.ascontiguousarray(coef.T)
 
     def fill(rows: slice) -> None:
-        part = slice_block(Block(X, scores, None), rows.start, rows.stop).X if is_sparse(X) else X[rows]  # type: ignore[arg-type]
-        with np.errstate(invalid="ignore", over="ignore"):
-            np.add(part @ columns, intercept, out=scores[rows])
+        part, out = slice_rows(X, rows), scores[rows]
+        if is_sparse(X):
+            out[...] = part @ columns
+        else:
+            # NumPy widens float32 before it multiplies, so that is done in pieces that stay in cache.
+            pieces = [slice(None)] if X.dtype == np.float64 else row_slices(len(part), X.shape[1], 1 << 16)
+            with np.errstate(invalid="ignore", over="ignore"):
+                for piece in pieces:
+                    np.matmul(part[piece], columns, out=out[piece])
+        out += intercept
 
     with serial_blas:
         list(thread_map(fill, row_slices(X.shape[0], X.size // X.shape[0], _VALUES_PER_TASK)))

@@ -17,7 +17,7 @@ def kept_weights(nets: Nets, examples: Examples | None) -> Floats:
     if keeps == {LAST}:
         return in_user_units(nets, _break_ties(nets, last))
     keep = plans["keep"][:, None]
-    separated = (units["stop"] == CONVERGED) & (plans["penalty_period"] == 0)[:, None]
+    separated = (units["stop"] == CONVERGED) & (plans["l1"] + plans["l2"] == 0)[:, None]
     if examples is not None and AVERAGE not in keeps and separated.all():
         return in_user_units(nets, _break_ties(nets, last))
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats, Ints, is_sparse
 from linsep.base.errors import LinsepError
 from linsep.base.threads import thread_count, thread_map
 from linsep.kernels import perceptron_state as state
 from linsep.kernels.perceptron import run_epochs
 from linsep.kernels.perceptron_state import BIAS, CURRENT, DEBT, INVERSE, MEAN, OWED, SCALE
+from linsep.kernels.shuffle import order_length
 from linsep.learn.checks import require_finite
 from linsep.learn.moments import Moments
 from linsep.learn.perceptron.examples import Examples
@@ -62,7 +63,7 @@ class Nets:
 
     def __init__(self, examples: Examples, n_classes: int, settings: Sequence[PerceptronSettings]) -> None:
         self.fits, self.columns = max(examples.sets, len(settings)), examples.X.shape[1]
-        binary = n_classes == 2 and not examples.is_matrix
+        binary = n_classes <= 2 and not examples.is_matrix
         self.outputs = examples.targets.shape[1] if examples.is_matrix else 1 if binary else n_classes
         self.joint = not (binary or examples.is_matrix) and settings[0].multiclass == "joint"
         self.sparse = is_sparse(examples.X)
@@ -72,7 +73,7 @@ class Nets:
         self._groups = -(-self.outputs // self._width)
         problems = self.fits * self._groups
 
-        fixed = (self.joint, self.outputs > 1 and (self.sparse or self.columns >= 8), int(binary))
+        fixed = (self.joint, int(binary))
         rest = fixed + (0,) * (len(state.PLAN) - len(state.SETTINGS) - len(fixed))
         self.plans = np.array([_plan(one) + rest for one in settings], state.PLAN)
         if len(settings) < problems:
@@ -87,6 +88,7 @@ class Nets:
         shape = (self.columns + 2, self._width) if self.sparse else (self._width, self.columns + 2)
         self._nets = np.zeros((problems, copies, *shape))
         self.scaling = no_scaling(problems, self.columns)
+        self._periods: Ints | None = None
 
     @property
     def units(self) -> NDArray[Any]:
@@ -123,8 +125,11 @@ class Nets:
             plans["exact_pocket"] = True
         if self._nets.shape[1] > state.PAID:
             # A penalty touches every weight, so on wide, mostly empty rows it is paid for several at once.
-            rows = 1 / (examples.density() + 8 / self.columns) // 16 if self.columns > 256 else 0
-            plans["penalty_period"] = (plans["l1"] + plans["l2"] > 0) * np.clip(rows * 16, 1, data.n_training)
+            cost = (examples.density() * self.columns + 16) / self.columns
+            rows = np.where((cost < 1 / 16) & (self.columns > 256), 1 / cost, 1)
+            self._periods = np.minimum(rows, data.n_training).astype(np.int64) + np.zeros(
+                len(plans), np.int64
+            )
 
     def start(self, settings: Sequence[PerceptronSettings], given: Floats | None = None) -> None:
         """Start at `given` (outputs, columns + 1) in the user's units, or else as `init` says."""
@@ -183,6 +188,7 @@ class Nets:
         problems, data = len(self.plans), examples.data
         history = np.zeros((problems, epochs if self.fits == 1 else 1, 3))
         recorded = np.empty((problems, epochs if paths else 0, self._width, self.columns + 3))
+        joint = self.joint if self.outputs > 1 else None
         size = examples.X.size
         ahead = (
             0
@@ -191,11 +197,13 @@ class Nets:
         )
 
         def run_problems(part: slice) -> None:
-            order = np.empty(data.n_training + 1, np.uint32)
+            order = np.empty(order_length(data.n_training), np.uint32)
             scores = np.empty((state.SCORE_ROWS, self._width))
             scratch = state.Scratch(order, scores, np.empty(self._width, np.int64))
-            memory = self.plans[part], self._units[part], self._nets[part], self.scaling[part]
-            run_epochs(data, *memory, scratch, ahead, epochs, history[part], steps, recorded[part])
+            memory = state.Memory(self.plans[part], self._units[part], self._nets[part], self.scaling[part])
+            records = state.Records(history[part], steps, recorded[part])
+            periods = None if self._periods is None else self._periods[part]
+            run_epochs(data, memory, scratch, records, epochs, ahead, joint, periods)
 
         if problems == 1:
             run_problems(slice(None))
