@@ -22,19 +22,19 @@ def _number(name: str, text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        raise LinsepError(f"{_flag(name)} takes a number, not {text!r}.") from None
+        raise LinsepError(f"{flag_name(name)} takes a number, not {text!r}.") from None
 
 
-def _flag(name: str) -> str:
+def flag_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
 def _value(name: str, given: Any) -> Any:
     """The setting that a flag's text stands for."""
-    if isinstance(given, str) and given.lower() == "none":
-        return None
     if name == "Cs":
         return tuple(_number(name, part) for part in given.split(","))
+    if isinstance(given, str) and given.lower() == "none":
+        return None
     return _number(name, given) if name == "tol" or (name == "shrinkage" and given != "auto") else given
 
 
@@ -204,9 +204,9 @@ class ModelOptions(OptionGroup):
         if foreign:
             owner = next(learner.kind for learner in _LEARNERS if foreign[0] in _accepted(learner))
             raise LinsepError(
-                f"{_flag(foreign[0])} does not apply to --model {self.model}; "
+                f"{flag_name(foreign[0])} does not apply to --model {self.model}; "
                 f"leave it out, or use --model {owner}."
             )
         raise LinsepError(
-            f"No learner takes all of {', '.join(map(_flag, given))}; --help says whose each one is."
+            f"No learner takes all of {', '.join(map(flag_name, given))}; --help says whose each one is."
         )

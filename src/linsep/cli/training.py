@@ -6,15 +6,23 @@ from typing import Annotated
 import typer
 
 from linsep.base.arrays import Ints
+from linsep.base.errors import LinsepError
 from linsep.base.progress import note
 from linsep.cli.data_options import DataOptions
-from linsep.cli.model_options import ModelOptions
+from linsep.cli.model_options import ModelOptions, flag_name
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout
 from linsep.studies.fit import FitStudy, fit_study
 from linsep.studies.training import Recipe
 
 _TEST_SIZE = 0.2
+# Flags that a learner would silently ignore, unless another has one of these values.
+_NEEDS = {
+    "alpha": ("perceptron", "penalty", ("l2", "l1", "elasticnet")),
+    "l1_ratio": ("perceptron", "penalty", ("elasticnet",)),
+    "validation_fraction": ("perceptron", "early_stopping", (True,)),
+    "eta0": ("logistic", "solver", ("gd", "adam")),
+}
 FitTestSize = Annotated[
     float | None,
     typer.Option(
@@ -27,6 +35,8 @@ FitTestSize = Annotated[
 def train_as_asked(data: DataOptions, learner: ModelOptions, test_size: float | None, seed: int) -> FitStudy:
     """Read, split, choose a model if none is named, and train. Each default that is taken gets a note."""
     recipe = learner.recipe(seed)
+    if recipe:
+        _refuse_idle_flags(learner, recipe.settings.kind)
     dataset = data.load()
     if dataset.table.patterns is not None:
         dataset, recipe = _for_patterns(dataset, recipe, learner, seed)
@@ -37,6 +47,14 @@ def train_as_asked(data: DataOptions, learner: ModelOptions, test_size: float | 
     if test_size != 0 and not len(test_rows):
         note(f"{dataset.n_rows:,} rows are too few to hold that share out, so every row trains.")
     return fit_study(dataset, recipe or _selected(dataset, train_rows, learner, seed), train_rows, test_rows)
+
+
+def _refuse_idle_flags(learner: ModelOptions, kind: str) -> None:
+    given = learner.perceptron.given() | learner.others.given()
+    for name, (owner, needed, values) in _NEEDS.items():
+        if name in given and kind == owner and given.get(needed) not in values:
+            wanted = " ".join([flag_name(needed), " or ".join(v for v in values if isinstance(v, str))])
+            raise LinsepError(f"{flag_name(name)} has no effect without {wanted.strip()}; add that.")
 
 
 def _for_patterns(

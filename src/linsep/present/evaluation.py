@@ -13,7 +13,7 @@ from linsep.data.read import as_series
 from linsep.data.table import Table
 from linsep.data.write import write_rows
 from linsep.model.model import Model
-from linsep.present.scores import evaluation_json, print_accuracies, print_confusion
+from linsep.present.scores import evaluation_json, percent, print_accuracies, print_confusion
 from linsep.present.terminal import printable
 from linsep.studies.evaluate import Evaluation, labels, pooled
 
@@ -81,7 +81,7 @@ def _result_blocks(model: Model, tested: Tested, titled: bool) -> Iterator[list[
         yield ["Actual Output:", actual, target, "Classified Output:", classified, spell(outputs.tolist())]
     scores = evaluation.scores
     yield [
-        f"Overall Classification Accuracy: {evaluation.all_right / scores.rows:.1%}",
+        f"Overall Classification Accuracy: {percent(evaluation.all_right / scores.rows, 1)}",
         f"All outputs right: {evaluation.all_right} of {scores.rows}",
-        f"Right by argmax: {scores.correct} of {scores.rows} ({scores.accuracy:.1%})",
+        f"Right by argmax: {scores.correct} of {scores.rows} ({percent(scores.accuracy, 1)})",
     ]

@@ -5,13 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from linsep.data.cells import counted
+from linsep.learn.fit import Fit
 from linsep.model.exports.formula import rule_lines
+from linsep.model.model import Model
+from linsep.model.rule import MAX_DIGITS
 from linsep.present.scores import evaluation_json, print_accuracies, print_confusion
 from linsep.present.terminal import print_line
 from linsep.studies.fit import FitStudy
+from linsep.studies.training import Recipe
 
 _MOST_WEIGHTS_PRINTED = 60
-_FEWEST_DIGITS, _MOST_DIGITS = 6, 10
+_FEWEST_DIGITS = 4
+_HAND_DIGITS = 11  # all but a float's noise
 _MOST_WEIGHTS_IN_JSON = 10_000
 _PERCEPTRON_STOPS = {
     "converged": "the last one had no mistake",
@@ -26,15 +31,16 @@ _OTHER_STOPS = {
 }
 
 
-def _learner_lines(study: FitStudy) -> list[str]:
-    model, fit = study.model, study.fit
-    penalty = (
-        f", C = {model.settings['C']:g}" if "C" in model.settings and not model.settings.get("firth") else ""
-    )
-    lines = [f"Model: {study.recipe.label}{penalty}."]
+def learner_lines(recipe: Recipe, model: Model, fit: Fit) -> list[str]:
+    """Which learner it was, and why it stopped where that matters."""
+    settings = model.settings
+    penalty = f", C = {settings['C']:g}" if "C" in settings and not settings.get("firth") else ""
+    lines = [f"Model: {recipe.label}{penalty}."]
     if model.kind == "perceptron":
-        reason = _PERCEPTRON_STOPS.get(fit.stop_reason, fit.stop_reason)
-        lines.append(f"It stopped after {counted(fit.n_iter, 'epoch')}: {reason}.")
+        work = counted(fit.n_iter, "epoch")
+        if settings["rule"] != "batch":
+            work += f" and {counted(int(fit.history['mistakes'].sum()), 'update')}"
+        lines.append(f"It stopped after {work}: {_PERCEPTRON_STOPS[fit.stop_reason]}.")
     elif fit.stop_reason in _OTHER_STOPS:
         lines.append(_OTHER_STOPS[fit.stop_reason])
     return lines
@@ -51,19 +57,24 @@ def _rows_line(study: FitStudy, out: Path | None) -> str:
     )
 
 
-def print_fit(study: FitStudy, out: Path | None) -> None:
+def print_training(study: FitStudy) -> None:
+    """The learner, its accuracy and confusion matrix, and the rule if it is short."""
     model = study.model
-    for line in _learner_lines(study):
+    for line in [*learner_lines(study.recipe, model, study.fit), ""]:
         print_line(line)
-    print_line()
     parts = [("train", study.train), *([("test", study.test)] if study.test else [])]
     print_accuracies("rows", parts)
     print_confusion("Test rows" if study.test else "Training rows", model.classes, parts[-1][1])
     if model.coef.size <= _MOST_WEIGHTS_PRINTED:
-        # More digits than the formula needs: a student compares these with weights worked by hand.
-        digits = min(max(model.digits or _MOST_DIGITS, _FEWEST_DIGITS), _MOST_DIGITS)
+        # A student compares a textbook perceptron's weights with those worked by hand.
+        by_hand = model.kind == "perceptron" and not model.settings["standardize"]
+        digits = _HAND_DIGITS if by_hand else max(model.digits or MAX_DIGITS, _FEWEST_DIGITS)
         for line in ["", *rule_lines(replace(model, digits=digits))]:
             print_line(line)
+
+
+def print_fit(study: FitStudy, out: Path | None) -> None:
+    print_training(study)
     print_line()
     print_line(_rows_line(study, out))
 

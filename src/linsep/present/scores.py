@@ -14,10 +14,11 @@ from linsep.studies.metrics import wilson_interval
 _MATRIX_CLASSES = 12
 
 
-def _share(value: float) -> str:
+def percent(value: float, places: int = 2) -> str:
     if math.isnan(value):
         return "-"
-    return f"{min(value, 0.9999) if value < 1 else value:.2%}"  # one mistake never rounds away
+    # One mistake never rounds away.
+    return f"{min(value, 1 - 0.01 / 10**places) if value < 1 else value:.{places}%}"
 
 
 def print_accuracies(heading: str, evaluations: Sequence[tuple[str, Evaluation]]) -> None:
@@ -31,15 +32,15 @@ def print_accuracies(heading: str, evaluations: Sequence[tuple[str, Evaluation]]
         scores, cells = evaluation.scores, [name]
         for right in (evaluation.all_right, scores.correct):
             if right is not None:
-                cells += [f"{right:,} of {scores.rows:,}", _share(right / scores.rows)]
-        rows.append([*cells, _share(scores.baseline)])
+                cells += [f"{right:,} of {scores.rows:,}", percent(right / scores.rows)]
+        rows.append([*cells, percent(scores.baseline)])
     print_table([heading, *header], rows)
 
 
 def print_confusion(title: str, classes: Sequence[str], evaluation: Evaluation) -> None:
     scores = evaluation.scores
     title += "" if evaluation.all_right is None else " (argmax)"
-    recall = list(map(_share, scores.recall))
+    recall = list(map(percent, scores.recall))
     print_line()
     if len(classes) <= _MATRIX_CLASSES:
         print_line(f"{title}, by actual class (down) and predicted class (across):")
