@@ -6,10 +6,9 @@ from dataclasses import replace
 import polars as pl
 
 from linsep.base.errors import LinsepError, check_limit
-from linsep.data.body import drop_non_data
 from linsep.data.cells import counted, fold, quoted
 from linsep.data.content import Content
-from linsep.data.delimited import Layout, read_cells
+from linsep.data.delimited import Layout, read_rows
 from linsep.data.dialect import Dialect
 from linsep.data.header import CLASS_NAMES, Heading
 from linsep.data.table import Table
@@ -59,7 +58,7 @@ def read_arff(content: Content) -> Table:
     above = header.count("\n") + 1
     dialect = Dialect("," if "," in body else " ", quote, "\\" if "\\" in body else None)
     layout = Layout(dialect, Heading(names, True, 0, ()), above, ".", frozenset())
-    table = drop_non_data(read_cells(Content(source, ("\n" * above + body).encode()), layout), names)
+    table = read_rows(Content(source, ("\n" * above + body).encode()), layout, last=False)
     # A nominal attribute is a category even when its values are digits.
     nominal = [pl.nth(place).cast(pl.Categorical) for place, (_, brace, _) in enumerate(attributes) if brace]
     target = next((name for name in table.names if fold(name) in CLASS_NAMES), table.names[-1])

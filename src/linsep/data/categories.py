@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from linsep.base.arrays import Ints
-from linsep.data.cells import MISSING_WORDS, case_matters, counted, na_is_a_code, quoted, tidy
+from linsep.data.cells import MISSING_WORDS, case_matters, na_is_a_code, tidy, word_identity
 from linsep.data.table import Coded
 
 MAX_LEVELS = 1000
@@ -36,15 +36,6 @@ class CategoryColumn:
     def names(self) -> tuple[str, ...]:
         return tuple(f"{self.name}={level}" for level in self.levels)
 
-    @property
-    def description(self) -> str:
-        pooled = "" if self.other is None else ", one of them for all its rare values"
-        gaps = ", one for missing cells" if MISSING_LEVEL in self.levels else ""
-        return (
-            f"{quoted(self.name)} holds categories: it becomes {counted(len(self.levels), 'column')} of "
-            f"0 or 1{gaps}{pooled}."
-        )
-
     def slot_of_rows(self, coded: Coded) -> Ints:
         """The level of each row, or -1 for none."""
         other = -1 if self.other is None else self.other
@@ -70,16 +61,23 @@ def fit_category(name: str, counts: Mapping[str, int]) -> CategoryColumn:
     case_sensitive = case_matters(counts)
     missing = _missing_words(counts)
     sizes: Counter[str] = Counter()
-    level_of: dict[str, str] = {}
+    names: dict[str, str] = {}
+    level_of = dict.fromkeys(missing, MISSING_LEVEL)
     # The commonest spelling comes first and names the level.
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
-        key = _key(spelling, case_sensitive)
-        stem = level_of.get(key.removesuffix("."), tidy(spelling))
-        sizes[level_of.setdefault(key, MISSING_LEVEL if key.lower() in missing else stem)] += counts[spelling]
+        is_missing = tidy(spelling).lower() in missing
+        level = (
+            MISSING_LEVEL
+            if is_missing
+            else names.setdefault(word_identity(spelling, case_sensitive), tidy(spelling))
+        )
+        sizes[level] += counts[spelling]
+        # The second key serves exports, which cannot compose accents.
+        bare = spelling.strip(" ")
+        level_of[_key(spelling, case_sensitive)] = level_of[bare if case_sensitive else bare.lower()] = level
     fewest = min(10, sizes.total() // 100)
     levels = sorted(level for level, size in sizes.most_common(MAX_LEVELS) if size >= fewest)
     places = {level: place for place, level in enumerate(levels)}
-    level_of |= dict.fromkeys(missing, MISSING_LEVEL)
     slots = {key: places[level] for key, level in sorted(level_of.items()) if level in places}
     if len(levels) == len(sizes):
         return CategoryColumn(name, tuple(levels), slots, None, case_sensitive)

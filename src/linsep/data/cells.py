@@ -19,6 +19,7 @@ NO_NUMBER_WORDS = frozenset(
 BOOLEAN_PAIRS = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"))
 TRUE_WORDS = (*(pair[0] for pair in BOOLEAN_PAIRS), "1", "1.0")
 FALSE_WORDS = (*(pair[1] for pair in BOOLEAN_PAIRS), "0", "0.0")
+BOOLEAN_VALUES = dict.fromkeys(TRUE_WORDS, 1.0) | dict.fromkeys(FALSE_WORDS, 0.0)
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
 
@@ -31,6 +32,12 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The same for spellings that differ only by letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+
+
+def word_identity(text: str, keep_case: bool) -> str:
+    """The same for spellings that differ only by spaces, Unicode form, a final full stop and, maybe, case."""
+    word = tidy(text) if keep_case else fold(text)
+    return word.removesuffix(".").rstrip() or word
 
 
 def is_boolean(words: Collection[str]) -> bool:
@@ -72,18 +79,21 @@ def as_text(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).fill_null("")
 
 
+def is_blank(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars().fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
+
+
 def lowered(cells: pl.Series) -> pl.Series:
     return as_text(cells).str.strip_chars().str.to_lowercase()
 
 
 def parse_booleans(cells: pl.Series) -> pl.Series:
     """1 for true, 0 for false, and null for anything else."""
-    values = dict.fromkeys(TRUE_WORDS, 1.0) | dict.fromkeys(FALSE_WORDS, 0.0)
-    return lowered(cells).replace_strict(values, default=None, return_dtype=pl.Float64)
+    return lowered(cells).replace_strict(BOOLEAN_VALUES, default=None, return_dtype=pl.Float64)
 
 
 def counted(count: int, noun: str) -> str:
-    """ "1 row" or "2 rows"."""
+    """Such as 1 row, or 2 rows."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

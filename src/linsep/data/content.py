@@ -9,6 +9,8 @@ from typing import BinaryIO
 from linsep.base.errors import LinsepError
 
 MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_LINE_BYTES = 20_000_000
+_UNPACKED_AT_ONCE = 1 << 27
 _HEAD_BYTES = 1 << 16
 _HEAD_LINES = 12
 
@@ -26,10 +28,15 @@ class Content:
             return stream.read(size)
 
     def head(self, skip: int = 0) -> bytes:
-        """Enough whole lines to show a table's layout, however long they are."""
+        """Enough whole lines to show a table's layout. It stops inside a line that is past the limit."""
+        lines, size = [], 0
         with self.open() as stream:
-            lines = [line for _, line in zip(range(skip + _HEAD_LINES), stream, strict=False)]
-            return b"".join(lines + stream.readlines(_HEAD_BYTES))
+            while line := stream.readline(MAX_LINE_BYTES + 1):
+                lines.append(line)
+                size += len(line) if len(lines) > skip else 0
+                if len(line) > MAX_LINE_BYTES or (len(lines) >= skip + _HEAD_LINES and size >= _HEAD_BYTES):
+                    break
+        return b"".join(lines)
 
     def whole(self) -> bytes:
         return self.data.read_bytes() if isinstance(self.data, Path) else self.data
@@ -41,15 +48,18 @@ def _gunzip(packed: Content) -> Content:
 
     try:
         with packed.open() as stream, gzip.open(stream) as unpacked:
-            # Measure first, so that a refusal has allocated nothing.
-            size = unpacked.seek(MAX_UNPACKED_BYTES + 1)
-            if size > MAX_UNPACKED_BYTES:
-                raise LinsepError(
-                    f"{packed.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; "
-                    "unpack it first, with gunzip."
-                )
-            unpacked.seek(0)
-            return Content(packed.name, unpacked.read(size))
+            data = unpacked.read(_UNPACKED_AT_ONCE)
+            if len(data) == _UNPACKED_AT_ONCE:
+                # Measure the rest without keeping it, so that a refusal takes little memory.
+                size = unpacked.seek(MAX_UNPACKED_BYTES + 1)
+                if size > MAX_UNPACKED_BYTES:
+                    raise LinsepError(
+                        f"{packed.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; "
+                        "unpack it first, with gunzip."
+                    )
+                unpacked.seek(0)
+                data = unpacked.read(size)
+            return Content(packed.name, data)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise LinsepError(
             f"{packed.name} is a damaged gzip file ({error}); fetch or pack it again."
@@ -67,27 +77,33 @@ def open_content(source: str | Path) -> Content:
     return _gunzip(content) if content.start(2) == b"\x1f\x8b" else content
 
 
+def _is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="ignore").encode() == data
+
+
 def is_plain_utf8(data: bytes) -> bool:
     """Whether Polars can take these lines as they are."""
-    if b"\0" in data or data.count(b"\r") != data.count(b"\r\n"):
-        return False
-    return data.isascii() or data.decode(errors="ignore").encode() == data
+    return data.count(b"\r") == data.count(b"\r\n") and _is_utf8(data)
+
+
+def _encoding_of(raw: bytes, source: str) -> str:
+    if _is_utf8(raw):
+        return "utf-8"
+    import charset_normalizer
+
+    # The high threshold keeps a table of symbols from being turned down as too messy to be text.
+    best = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if best is None:
+        raise LinsepError(
+            f"{source} is not in UTF-8, UTF-16 or Windows-1252; if it is text, give --encoding."
+        )
+    return best.encoding
 
 
 def decoded(content: Content, encoding: str | None) -> Content:
     """The whole text as UTF-8, with \\n for each line end."""
     raw = content.whole()
-    if encoding is None:
-        import charset_normalizer
-
-        # With no threshold, a table of odd symbols is not turned down as too messy to be text.
-        guesses = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-        if (best := guesses.best()) is None:
-            raise LinsepError(
-                f"{content.name} is not a table in UTF-8, UTF-16 or Windows-1252; if it is text, "
-                "give --encoding."
-            )
-        encoding = best.encoding
+    encoding = encoding or _encoding_of(raw, content.name)
     try:
         text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
     except LookupError as error:

@@ -12,16 +12,16 @@ import numpy as np
 
 from linsep.base.arrays import Ints
 from linsep.base.errors import LinsepError
-from linsep.data.categories import fit_category, missing_count
+from linsep.data.categories import MISSING_LEVEL, fit_category, missing_count
 from linsep.data.cells import Kind, counted, listed, quoted
 from linsep.data.features import Survey, obvious_target, survey_columns, usable_features
-from linsep.data.labels import MAX_CLASSES, NO_LABEL, continuous_target, find_classes, match_classes
+from linsep.data.labels import NO_LABEL, continuous_target, find_classes, match_classes
 from linsep.data.matrices import column_totals
 from linsep.data.read import as_table, read_table
 from linsep.data.table import ReadOptions, Table
 from linsep.data.values import Reading, date_order, read_values
 
-_MOST_NOTES_OF_A_KIND = 10
+_MOST_FRACTIONS_AS_CLASSES = 100
 
 
 class Column(NamedTuple):
@@ -96,12 +96,16 @@ class Dataset:
     def with_classes(self, names: Sequence[str]) -> Dataset:
         """Only the rows of these classes, which take the order given."""
         codes = list(dict.fromkeys(map(self.class_code, names)))
+        if codes == list(range(len(self.classes))):
+            return self
         recoded = np.full(len(self.classes), NO_LABEL, dtype=np.int32)
         recoded[codes] = np.arange(len(codes))
         y = recoded[self.y]
-        # A net's outputs follow its classes only when it has one for each.
-        by_class = self.targets is not None and self.targets.shape[1] == len(self.classes)
-        targets = np.ascontiguousarray(self.targets[:, codes]) if by_class else None
+        targets = None
+        if self.targets is not None and (patterns := self.table.stored_patterns) is not None:
+            # A net's outputs follow its classes only where it has one for each.
+            one_each = np.array_equal(patterns.codes > 0, np.eye(len(patterns.classes)))
+            targets = np.ascontiguousarray(self.targets[:, codes]) if one_each else None
         chosen = replace(self, classes=tuple(self.classes[code] for code in codes), y=y, targets=targets)
         return chosen if len(codes) == len(self.classes) else chosen.take(y >= 0)
 
@@ -113,7 +117,7 @@ def _labelled(table: Table, target: str, survey: Survey, wanted: Sequence[str]) 
             table, target, tuple(patterns.classes), np.asarray(patterns.y, np.int32), {}, patterns.targets
         )
     place = f"{table.source}, column {quoted(target)}"
-    if survey.kind == "number" and not survey.whole and 5 * survey.distinct > MAX_CLASSES:
+    if survey.kind == "number" and not survey.whole and survey.distinct > _MOST_FRACTIONS_AS_CLASSES:
         raise continuous_target(place, table.cells(target).n_unique(), table.n_rows)
     coded = table.coded(target)
     classes = find_classes(coded.counts(), place, wanted)
@@ -154,28 +158,40 @@ def _with_chosen_classes(dataset: Dataset, classes: Sequence[str] | None, positi
 
 
 def _feature_notes(dataset: Dataset) -> list[str]:
-    notes = []
-    for name, kind, _, _ in dataset.features:
-        if kind == "category":
-            notes.append(fit_category(name, dataset.table.coded(name).counts()).description)
-        elif kind != "number":
-            notes.append(
-                f"{quoted(name)} is read as "
-                f"{'days since 1970' if kind == 'date' else '1 for true and 0 for false'}."
-            )
-    if len(notes) > _MOST_NOTES_OF_A_KIND:
-        coded = [column.name for column in dataset.features if column.kind != "number"]
-        notes = [
-            f"{listed(coded, 4)} hold categories, booleans or dates, which become numbers; linsep "
-            "inspect lists them."
-        ]
-    gappy = [column for column in dataset.features if column.missing and column.kind != "category"]
-    if gappy:
-        cells = counted(sum(column.missing for column in gappy), "missing cell")
-        notes.append(
-            f"The mean of the training rows fills {cells} in {listed((column.name for column in gappy), 6)}."
+    def named(kind: Kind) -> list[str]:
+        return [name for name, reading in dataset.readings.items() if reading.kind == kind]
+
+    categories = [fit_category(name, dataset.table.coded(name).counts()) for name in named("category")]
+    gappy = {c.name: c.missing for c in dataset.features if c.missing and c.kind != "category"}
+    decisions = {
+        "Read as true (1) or false (0)": named("boolean"),
+        "Read as dates, in days since 1970": named("date"),
+        "Read as categories, with a column of 0 or 1 for each value": named("category"),
+        "Rare values are pooled into one": [column.name for column in categories if column.other is not None],
+        "Missing cells count as a category": [
+            column.name for column in categories if MISSING_LEVEL in column.levels
+        ],
+        f"The training rows' mean fills {counted(sum(gappy.values()), 'missing cell')}": list(gappy),
+    }
+    return [f"{decision}: {listed(names, 8)}." for decision, names in decisions.items() if names]
+
+
+def _with_features(dataset: Dataset, surveys: Mapping[str, Survey]) -> Dataset:
+    """The dataset with these columns as its features, parsed once and for all."""
+    table = dataset.table.compacted()
+    readings = {
+        name: Reading(survey.kind or "number", date_order(table, name) if survey.kind == "date" else None)
+        for name, survey in surveys.items()
+    }
+    dataset = replace(dataset, table=table, readings=readings)
+    if table.matrix is None:
+        values, notes = read_values(table, dataset.numeric_readings)
+        dataset = replace(
+            dataset,
+            table=table.with_numbers(list(dataset.numeric_readings), values),
+            notes=(*dataset.notes, *notes),
         )
-    return notes
+    return replace(dataset, notes=(*dataset.notes, *_feature_notes(dataset)))
 
 
 def load_dataset(
@@ -193,7 +209,8 @@ def load_dataset(
     >>> dataset.n_rows, len(dataset.classes), len(dataset.features)
     (150, 3, 4)
     """
-    table = (read_table(source, options) if isinstance(source, str | Path) else as_table(source)).compacted()
+    table = read_table(source, options) if isinstance(source, str | Path) else as_table(source)
+    table = table.without_spacers().compacted()
     if table.n_rows == 0:
         raise LinsepError(
             f"{table.source} has a header but no rows; if its one line is data, give --no-header."
@@ -216,28 +233,14 @@ def load_dataset(
     dataset = _with_chosen_classes(labelled, classes, positive)
     names, left_out = (named, []) if named else usable_features(table, surveys)
     if not names:
+        remedy = (
+            f"name any of {listed(surveys)} with --features" if surveys else "if it has, give --separator"
+        )
         raise LinsepError(
-            f"{table.source} has no feature column beside the class {quoted(target)}; "
-            + (
-                f"name any of {listed(surveys)} with --features."
-                if surveys
-                else "if it should have, give --separator."
-            )
+            f"{table.source} has no feature column beside the class {quoted(target)}; {remedy}."
         )
-    readings = {name: Reading(surveys[name].kind or "number") for name in names}
-    readings |= {
-        name: Reading("date", date_order(table, name)) for name in names if surveys[name].kind == "date"
-    }
-    dataset = replace(dataset, table=dataset.table.compacted(), readings=readings)
-    values = read_values(dataset.table, dataset.numeric_readings)
-    if dataset.table.matrix is None:
-        dataset = replace(
-            dataset, table=dataset.table.with_numbers(list(dataset.numeric_readings), values.matrix)
-        )
-    notes += [*dataset.notes, *left_out, *values.notes[:_MOST_NOTES_OF_A_KIND], *_feature_notes(dataset)]
-    noted = replace(dataset, notes=tuple(notes))
-    vars(noted)["features"] = dataset.features  # spares a second pass over the numbers
-    return noted
+    dataset = replace(dataset, notes=(*notes, *dataset.notes, *left_out))
+    return _with_features(dataset, {name: surveys[name] for name in names})
 
 
 def label_codes(table: Table, target: str, classes: Sequence[str]) -> Ints:
@@ -245,6 +248,10 @@ def label_codes(table: Table, target: str, classes: Sequence[str]) -> Ints:
 
     Pass a table that `Encoding.align` has named, as it may have had no header.
     """
+    if (patterns := table.patterns) is not None:
+        # A label line names a sample, such as A1, unless the file has too few records to show that.
+        by_class = np.array(match_classes(patterns.classes, classes), np.int32)[patterns.y]
+        return np.where(by_class >= 0, by_class, np.array(match_classes(patterns.labels, classes), np.int32))
     name = table.match(target) or table.stated_target
     if name is None:
         raise LinsepError(

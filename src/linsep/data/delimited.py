@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from linsep.base.arrays import Ints
 from linsep.base.errors import LinsepError, check_limit
-from linsep.data.body import data_rows
+from linsep.base.threads import thread_map
+from linsep.data.body import drop_margins, drop_non_data
 from linsep.data.cells import counted
-from linsep.data.content import Content, decoded, is_plain_utf8
-from linsep.data.dialect import SPACED_CELL, Dialect, find_dialect, named_separator
-from linsep.data.header import HEAD_ROWS, Heading, Rows, column_names, find_decimal, find_heading
-from linsep.data.numbers import is_plain_number
+from linsep.data.content import MAX_LINE_BYTES, Content, decoded, is_plain_utf8
+from linsep.data.dialect import SPACED_CELL, SPACES, Dialect, find_dialect, named_separator
+from linsep.data.footer import drop_footer
+from linsep.data.header import HEAD_ROWS, Heading, Rows, column_names, find_heading
+from linsep.data.numbers import find_decimal, is_plain_number
 from linsep.data.table import ReadOptions, Table
 
 MAX_COLUMNS = 200_000
@@ -55,6 +59,12 @@ def find_layout(head: str, options: ReadOptions, source: str) -> Layout:
     """The layout of a text table, from its first whole lines."""
     skip = options.skip or 0
     lines = head.removeprefix("\ufeff").split("\n")[skip:]
+    check_limit(
+        f"characters in a line of {source}",
+        max(map(len, lines), default=0),
+        MAX_LINE_BYTES,
+        "check that it is a table",
+    )
     separator = None if options.separator is None else named_separator(options.separator)
     if lines and (stated := re.fullmatch(r'"?sep=(.)"?\r?', lines[0], re.IGNORECASE)):
         separator, lines, skip = separator or named_separator(stated[1]), lines[1:], skip + 1
@@ -100,31 +110,40 @@ def _table(source: str, frame: pl.DataFrame, layout: Layout) -> Table:
     )
 
 
+def _collect(data: Path | bytes, layout: Layout) -> tuple[pl.DataFrame, pl.LazyFrame | None]:
+    """The cells, and a way to read as text those that were parsed. A late odd cell costs a second reading."""
+    typed = scan_cells(data, layout, parse_floats=False)
+    if layout.floats:
+        with suppress(pl.exceptions.PolarsError):
+            return scan_cells(data, layout, parse_floats=True).collect(), typed
+    return typed.collect(), None
+
+
 def _read_regular(content: Content, layout: Layout) -> Table | None:
-    """The quick way, with Polars. A late cell that is no plain number costs a second reading, as text."""
+    """The quick way, with Polars. None if the text is not UTF-8, or has stray quotes or extra cells."""
+    if layout.dialect.separator == SPACES and b'"' not in (data := content.whole()):
+        data = b"\n".join([b"\t".join(line.split()) for line in data.split(b"\n")])
+        content, layout = Content(content.name, data), replace(layout, dialect=Dialect("\t"))
     if layout.dialect.separator in SPACED_CELL or layout.dialect.escape:
         return None
-    for parse_floats in (True, False) if layout.floats else (False,):
-        try:
-            frame = scan_cells(content.data, layout, parse_floats=parse_floats).collect()
-        except pl.exceptions.PolarsError as error:
-            if "utf-8" in str(error).lower():
-                return None
-            continue
-        table = _table(content.name, frame, layout)
-        texts = [cells for cells in frame if cells.dtype == pl.String]
-        for cells in texts:
-            if cells.str.contains(f"[\n\r]|^ +{layout.dialect.quote}").any():
-                if cells.str.contains(f"\r[^\n]|^ +{layout.dialect.quote}").any():
-                    return None  # a stray line end, or a quote after a space, which Polars takes for text
-                breaks = cells.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
-                table.stored_lines[1:] += np.cumsum(breaks, dtype=np.int64)[:-1]
-        return (
-            replace(table, typed=scan_cells(content.data, layout, parse_floats=False))
-            if parse_floats
-            else table
-        )
-    return None
+    try:
+        frame, typed = _collect(content.data, layout)
+    except pl.exceptions.PolarsError:
+        return None
+    table = replace(_table(content.name, frame, layout), typed=typed)
+    spaced_quote = f" {layout.dialect.quote}"
+    texts = [cells for cells in frame if cells.dtype == pl.String]
+    odd = list(thread_map(lambda cells: cells.str.contains_any(["\n", spaced_quote]).any(), texts))
+    for cells in compress(texts, odd):
+        if cells.str.contains(f"^ *{spaced_quote}").any():
+            return None  # Polars takes a quote after a space for text
+        breaks = cells.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
+        table.stored_lines[1:] += np.cumsum(breaks, dtype=np.int64)[:-1]
+    return table
+
+
+def _wrong_width(source: str, line: int, cells: int, width: int) -> str:
+    return f"{source}, line {line}: {counted(cells, 'cell')}, where the table has {width:,}"
 
 
 def _even_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, list[str]]]:
@@ -136,8 +155,7 @@ def _even_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, li
         if len(row) > width and "".join(row[width:]).strip():
             remedy = "put quotes round a cell that holds " + ("a space" if spaced else "the separator")
             raise LinsepError(
-                f"{source}, line {line}: {counted(len(row), 'cell')}, where the table has {width}; "
-                f"{remedy}, or give --separator or --skip."
+                f"{_wrong_width(source, line, len(row), width)}; {remedy}, or give --separator or --skip."
             )
         if row and row[-1].endswith("\n") and row[-1].count("\n") > 1 and text.endswith(row[-1][-20:]):
             raise LinsepError(f"{source}, line {line}: a quote opens and never closes; close or remove it.")
@@ -160,15 +178,54 @@ def _read_irregular(content: Content, layout: Layout) -> Table:
     )
 
 
-def read_cells(content: Content, layout: Layout) -> Table:
-    """Every row under the heading. The content's head is UTF-8, but the rest may turn out not to be."""
+def _short_lines(table: Table, content: Content, layout: Layout) -> tuple[Ints, Ints]:
+    """The lines of the rows with too few cells, and their counts of cells. The parsers pad such rows."""
+    named = [name for name, given in zip(table.names, layout.heading.names, strict=True) if given]
+    last = (named or table.names)[-1]
+    cells = table.cells(last)
+    if len(table.names) == 1 or not (cells.has_nulls() or (cells.dtype == pl.String and (cells == "").any())):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    separator, line = layout.dialect.separator, pl.col("line")
+    spaced = SPACED_CELL.get(separator)
+    count = line.str.count_matches(spaced) if spaced else line.str.count_matches(separator, literal=True) + 1
+    # An odd count of quotes is a cell that goes on in the next line.
+    whole = line.str.count_matches(layout.dialect.quote, literal=True) % 2 == 0
+    text = pl.scan_lines(content.data, glob=False).with_row_index("number", 1).slice(layout.lines_above)
+    short = text.filter(whole & (count <= table.names.index(last))).select("number", count).collect()
+    lines, counts = short.to_numpy().astype(np.int64).T
+    starts_a_row = np.isin(lines, table.lines)
+    return lines[starts_a_row], counts[starts_a_row]
+
+
+def _check_short_rows(table: Table, lines: Ints, counts: Ints, layout: Layout) -> Table:
+    """A lost cell shifts the others. But some programs leave out the empty last cells of many rows."""
+    kept = np.isin(lines, table.lines)
+    if not kept.any():
+        return table
+    fault = _wrong_width(table.source, lines[kept][0], counts[kept][0], len(table.names))
+    if layout.dialect.separator in SPACED_CELL:
+        raise LinsepError(f"{fault}; write NA for each missing cell, or give --separator.")
+    if kept.sum() < table.n_rows and kept.sum() <= max(2, table.n_rows // 50):
+        raise LinsepError(f"{fault}; add a separator for each missing cell, or remove the line.")
+    return table.noted(
+        f"{fault}; in all {counted(kept.sum(), 'row')} like it, the last cells count as missing."
+    )
+
+
+def read_rows(content: Content, layout: Layout, *, last: bool = True) -> Table:
+    """The rows of data under the heading. Only the `last` part of a file can end in totals."""
     table = _read_regular(content, layout)
+    # The head was plain UTF-8, but the rest need not be.
     if table is None and not is_plain_utf8(content.whole()):
         content = decoded(content, None)
         table = _read_regular(content, layout)
-    return table or _read_irregular(content, layout)
+    table = table or _read_irregular(content, layout)
+    if last:
+        table = drop_footer(table)
+    lines, counts = _short_lines(table, content, layout)
+    return _check_short_rows(drop_non_data(table, layout.heading.names, lines), lines, counts, layout)
 
 
 def read_delimited(content: Content, head: str, options: ReadOptions) -> Table:
     layout = find_layout(head, options, content.name)
-    return data_rows(read_cells(content, layout), layout.heading.names)
+    return drop_margins(read_rows(content, layout), layout.heading.names)

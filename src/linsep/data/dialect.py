@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from linsep.base.errors import LinsepError
+from linsep.data.numbers import is_number
 
 SPACES = " "  # any run of spaces and tabs
 WIDE_SPACES = "  "  # two or more, where a cell may hold single spaces
@@ -52,34 +53,35 @@ def named_separator(given: str) -> str:
     return separator
 
 
-def _widths(text: str, separator: str) -> list[int]:
-    return [len(row) for _, row in Dialect(separator).split(text) if "".join(row).strip() or len(row) > 1]
-
-
-def _evenness(widths: list[int]) -> float:
+def _evenness(text: str, separator: str) -> float:
     """The share of rows that have the usual count of cells, if that is more than one."""
+    widths = [len(row) for _, row in Dialect(separator).split(text) if len(row) > 1 or "".join(row).strip()]
     usual = Counter(width for width in widths if width > 1).most_common(1)
     return usual[0][1] / len(widths) if usual else 0.0
 
 
+def _sample(head: str) -> str:
+    """Lines from below any title, unless that could start inside quotes."""
+    lines = head.split("\n")[: 2 * _LINES_LOOKED_AT]
+    return "\n".join(lines if '"' in head else lines[-_LINES_LOOKED_AT:]).replace("\0", "")
+
+
 def find_dialect(head: str) -> Dialect:
-    """A separator that alone splits every line alike is taken at once; CleverCSV settles the rest."""
-    lines = head.split("\n")
-    text = "\n".join(
-        lines[:_LINES_LOOKED_AT] if head.count('"') else lines[: 2 * _LINES_LOOKED_AT][-_LINES_LOOKED_AT:]
-    )
-    marks = {mark: _evenness(_widths(text, mark)) for mark in _SEPARATORS if mark in text}
-    spaced = {gap: _evenness(_widths(text, gap)) for gap in SPACED_CELL if " " in text}
+    """A separator that alone splits the lines evenly is taken at once; CleverCSV settles the rest."""
+    text = _sample(head)
+    marks = {mark: _evenness(text, mark) for mark in _SEPARATORS if mark in text}
+    spaced = {gap: _evenness(text, gap) for gap in SPACED_CELL if " " in text}
     best = max([*marks.values(), *spaced.values(), 0.0])
-    if best < 0.25:
-        return Dialect(",")
     # Spaces round the cells split lines as evenly as the separator does, or more so under a title.
-    rivals = [mark for mark, evenness in marks.items() if evenness > 0.5 * best]
-    commas_in_numbers = rivals == [","] and best in spaced.values() and not re.search(r"[^\d\n],|,\D", text)
-    if commas_in_numbers and (marks[","] < best or re.search(r"\d,\d+ +-?\d+,\d", text)):
-        rivals = []
+    rivals = [mark for mark, evenness in marks.items() if evenness > max(best / 2, 0.25)]
+    if best > 0.25 and best in spaced.values():
+        words = [word.strip('"') for word in text.split()]
+        if all(is_number(word) for word in words if "," in word):
+            rivals = [mark for mark in rivals if mark != ","]
+        if not rivals and (best == 1 or any(map(is_number, words))):
+            return Dialect(max(spaced, key=spaced.__getitem__))
     if not rivals:
-        return Dialect(max(spaced, key=spaced.__getitem__))
+        return Dialect(",")  # a single column
     if len(rivals) == 1 and not re.search(f"(^|[{rivals[0]}]) *'", text, re.MULTILINE):
         return Dialect(rivals[0])
     import clevercsv

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
 from linsep.base.errors import LinsepError, check_choice, check_limit
 from linsep.base.progress import note
+from linsep.data.alignment import Trained, align
 from linsep.data.categories import CategoryColumn, fit_category
-from linsep.data.cells import Kind, counted, listed
-from linsep.data.matrices import column_sums, column_totals
-from linsep.data.table import SPARSE_PREFIX, Table
+from linsep.data.columns import (
+    EncodedColumn,
+    NumberColumn,
+    Product,
+    are_text,
+    column_from_json,
+    column_to_json,
+    product_from_json,
+    require,
+)
+from linsep.data.matrices import column_sums, column_totals, fill_blocks
+from linsep.data.table import Table
 from linsep.data.values import Reading, read_values
 
 if TYPE_CHECKING:
@@ -24,45 +33,15 @@ if TYPE_CHECKING:
 
 MAX_DESIGN_COLUMNS = 2_000_000
 MAX_PRODUCTS = 20_000
-MAX_PRODUCT_CELLS = 1_000_000_000
+MAX_DEGREE_2_CELLS = 500_000_000
 _MOST_COLUMNS_FOR_LEVEL_PRODUCTS = 30
-
-
-class NumberColumn(NamedTuple):
-    """One design column: x is the cell's value, or `fill` if it has none; then ln(max(x, log_floor)) if set.
-
-    A boolean's value is 1 for cells.TRUE_WORDS and 0 for cells.FALSE_WORDS, in any case. A date's value is
-    days since 1970-01-01, with the time as a fraction; `day_first` says how 01/02/2024 was read.
-    """
-
-    name: str
-    kind: Kind
-    fill: float
-    log_floor: float | None = None
-    day_first: bool | None = None
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (self.name if self.log_floor is None else f"ln({self.name})",)
-
-
-class Product(NamedTuple):
-    """The design column (x[left] - left_centre) * (x[right] - right_centre), where x is those before it.
-
-    A centre is 0 unless the column lies far from 0, where its square would be almost a copy of it.
-    """
-
-    left: int
-    right: int
-    left_centre: float = 0.0
-    right_centre: float = 0.0
 
 
 @dataclass(frozen=True)
 class Encoding:
     """The design has the `names` of each of `columns` in turn, then one column for each of `products`."""
 
-    columns: tuple[NumberColumn | CategoryColumn, ...]
+    columns: tuple[EncodedColumn, ...]
     products: tuple[Product, ...] = ()
     degree: int = 1
     # The training table's columns, to name those of a file with no header.
@@ -75,11 +54,8 @@ class Encoding:
         plain = [name for column in self.columns for name in column.names]
 
         def factor(place: int, centre: float) -> str:
-            return (
-                f"({plain[place]} {'-' if centre > 0 else '+'} {abs(centre):.15g})"
-                if centre
-                else plain[place]
-            )
+            sign = "-" if centre > 0 else "+"
+            return f"({plain[place]} {sign} {abs(centre):.15g})" if centre else plain[place]
 
         factors = [(factor(p.left, p.left_centre), factor(p.right, p.right_centre)) for p in self.products]
         return (*plain, *(f"{left}²" if left == right else f"{left} × {right}" for left, right in factors))
@@ -89,59 +65,28 @@ class Encoding:
         return [column for column in self.columns if isinstance(column, NumberColumn)]
 
     def align(self, table: Table) -> Table:
-        """The table under the model's names, by position if it or the training file had no header."""
-        needed = [column.name for column in self.columns]
-        if table.stored_patterns is not None and len(table.names) != len(self.table_names):
-            raise LinsepError(
-                f"{table.source} has {len(table.names) - 1:,} inputs in each record, but the model "
-                "was trained on "
-                f"{len(self.table_names or needed) - bool(self.table_names):,}; give a file of the same size."
-            )
-        if table.sparse and all(name.startswith(SPARSE_PREFIX) for name in needed):
-            return table
-        if table.has_header and all(name in table.keys for name in needed):
-            return table
-        if table.has_header and (self.had_header or any(map(table.match, needed))):
-            if absent := [name for name in needed if table.match(name) is None]:
-                raise LinsepError(
-                    f"{table.source} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, "
-                    "which the model "
-                    f"needs; it has {listed(table.names)}."
-                )
-            return table
-        unlabelled = [name for name in self.table_names if name != self.target]
-        labelled = (
-            [name for name in self.table_names if name in {*needed, self.target}]
-            if len(needed) < 1000
-            else []
-        )
-        for names in (self.table_names, unlabelled, needed, labelled):
-            if len(names) == len(table.names):
-                return table.renamed(names)
-        raise LinsepError(
-            f"{table.source} has {counted(len(table.names), 'column')} to match by position, but "
-            "the model reads "
-            f"{len(needed):,} of the {len(self.table_names):,} that its training file had; give the "
-            "same columns, "
-            f"or a header that names {listed(needed)}."
-        )
+        """The table under the model's names: by position, if it or the training file had no header."""
+        features = [column.name for column in self.columns]
+        return align(table, Trained(features, self.table_names, self.target, self.had_header))
 
     def _number_values(self, table: Table) -> Matrix:
         readings = {table.match(c.name) or c.name: Reading(c.kind, c.day_first) for c in self._numbers}
         values, notes = read_values(table, readings)
         for text in notes:
             note(text)
-        if is_sparse(values):
-            return values
-        gappy = np.flatnonzero(np.isnan(column_sums(values)))
         logged = [place for place, column in enumerate(self._numbers) if column.log_floor is not None]
-        if not values.flags.writeable and (len(gappy) or logged):
+        if is_sparse(values):
+            if not logged and len(self._numbers) == len(self.columns):
+                return values
+            values = values.toarray()
+        has_gaps = np.isnan(column_sums(values)).any()
+        if not values.flags.writeable and (has_gaps or logged):
             values = values.copy()
-        if len(gappy):
+        if has_gaps:
             np.copyto(values, [column.fill for column in self._numbers], where=np.isnan(values))
         if logged:
-            floors = [self._numbers[place].log_floor for place in logged]
-            values[:, logged] = np.log(np.maximum(values[:, logged], np.array(floors)))
+            floors = np.array([column.log_floor or -np.inf for column in self._numbers])
+            np.log(np.maximum(values, floors, out=values), out=values, where=floors > 0)
         return values
 
     def _with_levels(self, table: Table, values: Floats) -> Matrix:
@@ -155,7 +100,7 @@ class Encoding:
             if isinstance(c, CategoryColumn)
         }
         mostly_zeros = width > 4 * len(self.columns) and (width > 500 or n_rows * width > 50_000_000)
-        if self.products or not mostly_zeros:
+        if not mostly_zeros:
             design = np.zeros((n_rows, width))
             design[:, starts[:-1][is_number]] = values
             for j, slot in slots.items():
@@ -185,34 +130,19 @@ class Encoding:
         if not self.products:
             return design
         plain = design.toarray() if is_sparse(design) else design
-        design = np.empty((len(plain), plain.shape[1] + len(self.products)))
-        design[:, : plain.shape[1]] = plain
         left, right, left_centre, right_centre = map(np.array, zip(*self.products, strict=True))
-        step = 1 + 100_000 // len(left)
-        for start in range(0, len(plain), step):
-            x = plain[start : start + step]
-            design[start : start + step, plain.shape[1] :] = (x[:, left] - left_centre) * (
-                x[:, right] - right_centre
-            )
-        return design
+
+        def write(block: slice, out: Floats) -> None:
+            x = out[:, : plain.shape[1]] = plain[block]
+            np.multiply(x[:, left] - left_centre, x[:, right] - right_centre, out=out[:, plain.shape[1] :])
+
+        return fill_blocks((len(plain), plain.shape[1] + len(left)), write)
 
     def to_json(self) -> dict[str, Any]:
-        def record(column: NumberColumn | CategoryColumn) -> dict[str, Any]:
-            fields = (
-                column._asdict()
-                if isinstance(column, NumberColumn)
-                else {"kind": column.kind, **vars(column)}
-            )
-            return {
-                key: list(value) if isinstance(value, tuple) else value
-                for key, value in fields.items()
-                if value is not None
-            }
-
         return {
-            "columns": [record(column) for column in self.columns],
+            "columns": list(map(column_to_json, self.columns)),
             "degree": self.degree,
-            "products": [list(product) for product in self.products],
+            "products": list(map(list, self.products)),
             "table_names": list(self.table_names),
             "target": self.target,
             "had_header": self.had_header,
@@ -222,58 +152,16 @@ class Encoding:
     def from_json(value: Any) -> Encoding:
         """The inverse of `to_json`. Anything else is a LinsepError."""
         try:
-            columns = tuple(map(_parse_column, value["columns"]))
-            products = tuple(Product(*product) for product in value["products"])
-            names, target = tuple(value["table_names"]), value["target"]
-            encoding = Encoding(columns, products, value["degree"], names, target, value["had_header"])
+            columns = tuple(map(column_from_json, value["columns"]))
             width = sum(len(column.names) for column in columns)
-            _require(0 < len({column.name for column in columns}) == len(columns))
-            _require(
-                all(
-                    _is_place(p.left, width) and _is_place(p.right, width) and _are_finite(*p)
-                    for p in products
-                )
-            )
-            _require(
-                encoding.degree in (1, 2)
-                and _are_text(*names, target or "")
-                and len(set(names)) == len(names)
-            )
+            products = tuple(product_from_json(record, width) for record in value["products"])
+            names, target, degree = tuple(value["table_names"]), value["target"], value["degree"]
+            require(0 < len({column.name for column in columns}) == len(columns), degree in (1, 2))
+            require(are_text(*names, "" if target is None else target), len(set(names)) == len(names))
+            require(not names or {column.name for column in columns} <= set(names))
+            return Encoding(columns, products, int(degree), names, target, bool(value["had_header"]))
         except (TypeError, KeyError, ValueError, OverflowError) as error:
             raise LinsepError("The model's column encoding is damaged; train the model again.") from error
-        return encoding
-
-
-def _require(condition: bool) -> None:
-    if not condition:
-        raise ValueError
-
-
-def _are_text(*values: Any) -> bool:
-    return all(isinstance(value, str) and value.encode() is not None for value in values)
-
-
-def _are_finite(*values: Any) -> bool:
-    return all(type(value) in (int, float) and math.isfinite(value) for value in values)
-
-
-def _is_place(value: Any, size: int) -> bool:
-    return type(value) is int and 0 <= value < size
-
-
-def _parse_column(record: Any) -> NumberColumn | CategoryColumn:
-    _require(_are_text(record["name"]) and record["name"] != "")
-    if record["kind"] == "category":
-        levels, slots, other = tuple(record["levels"]), dict(record["slots"]), record.get("other")
-        _require(_are_text(*levels, *slots))
-        _require(
-            all(_is_place(slot, len(levels)) for slot in (*slots.values(), 0 if other is None else other))
-        )
-        return CategoryColumn(record["name"], levels, slots, other, bool(record["case_sensitive"]))
-    column = NumberColumn(**record)
-    floor = 1 if column.log_floor is None else column.log_floor
-    _require(column.kind in ("number", "boolean", "date") and _are_finite(column.fill, floor) and floor > 0)
-    return column._replace(fill=float(column.fill))
 
 
 def _log_floors(values: Floats) -> list[float | None]:
@@ -298,9 +186,9 @@ def _products(encoding: Encoding, table: Table) -> tuple[Product, ...]:
     count = len(places) * (len(places) + 1) // 2
     check_limit("squares and products", count, MAX_PRODUCTS, "pick fewer columns with --features")
     check_limit(
-        "cells of squares and products",
-        count * table.n_rows,
-        MAX_PRODUCT_CELLS,
+        "cells with --degree 2",
+        (count + len(owners)) * table.n_rows,
+        MAX_DEGREE_2_CELLS,
         "pick fewer columns with --features",
     )
     design = encoding.apply(table)

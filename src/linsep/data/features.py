@@ -20,7 +20,7 @@ from linsep.data.cells import (
     lowered,
     quoted,
 )
-from linsep.data.dates import is_date
+from linsep.data.dates import is_date, parse_dates
 from linsep.data.header import CLASS_NAMES
 from linsep.data.matrices import frame_to_matrix
 from linsep.data.numbers import parse_numbers
@@ -34,7 +34,10 @@ _ID_NAME = re.compile(
     r"|(row|record|line|case|sample|serial|s)[\W_]*(no|nr|num|number|names?|index|id)\.?|row|record)"
     r"|.*[a-z](Id|ID)"
 )
-_MEASURE_NAME = re.compile(r"(?i)(.*[\W_])?(x\d*|t|age|year|month|week|day|hour|time|dose)s?([\W_].*)?")
+_CODE_NAME = re.compile(r"(?i).*(id|no|nr|num|number|code)\.?")
+_MEASURE_NAME = re.compile(
+    r"(?i)[^\W\dikn]\d*|(.*[\W_])?(feat(ure)?\d*|age|year|month|week|day|hour|time|dose)s?([\W_].*)?"
+)
 
 
 class Survey(NamedTuple):
@@ -68,17 +71,24 @@ def _survey_text(cells: pl.Series, decimal: str | None) -> Survey:
         as_numbers = _survey_numbers(numbers.to_numpy()[:, None])[0]
         # A few bad cells, or a few stock words such as "<LOD" among many numbers, leave it a number column.
         few = len(odd) <= max(min(2, len(numbers) // 2), len(numbers) // 50)
-        if few or (as_numbers.distinct > 10 and (5 * len(odd) <= len(numbers) or len(set(odd)) <= 3)):
+        if (few and as_numbers.distinct > len(set(odd))) or (
+            as_numbers.distinct > 10 and (5 * len(odd) <= len(numbers) or len(set(odd)) <= 3)
+        ):
             return as_numbers
     distinct, filled = len(set(words)) + numbers.n_unique(), len(words) + len(numbers)
     if not odd and not len(numbers) and distinct < 2:
         return Survey("category" if words else None, distinct, filled)
-    if is_boolean(set(words)) and not len(numbers):
+    # F alone is more likely female than false.
+    if is_boolean(set(words)) and not len(numbers) and (distinct == 2 or len(words[0]) > 1):
         return Survey("boolean", distinct, filled)
-    return Survey(
-        "date" if 5 * sum(map(is_date, odd)) >= 4 * (len(odd) + len(numbers)) > 0 else "category",
-        distinct,
-        filled,
+    return Survey("date" if _mostly_dates(odd, len(odd) + len(numbers)) else "category", distinct, filled)
+
+
+def _mostly_dates(words: list[str], filled: int) -> bool:
+    dates = pl.Series(list(filter(is_date, words)), dtype=pl.String)
+    enough = max(1, 0.8 * filled)
+    return len(dates) >= enough and any(
+        parse_dates(dates, order).count() >= enough for order in (True, False)
     )
 
 
@@ -143,22 +153,23 @@ def obvious_target(table: Table, surveys: dict[str, Survey]) -> str:
     )
 
 
-def _is_numeric_id(table: Table, name: str, alone: bool) -> bool:
-    """Nearly distinct whole numbers: a count of the rows, or long codes in an unnamed first column."""
-    if alone or _MEASURE_NAME.fullmatch(name):
-        return False
+def _is_numeric_id(table: Table, name: str) -> bool:
+    """Of nearly distinct whole numbers: a count of the rows, or codes in a column named so or not at all."""
     values = table.numbers(name)
     values = values[np.isfinite(values)]
     low, span = values.min(), np.ptp(values) + 1
-    first = name == table.names[0]
-    if first and re.fullmatch(r"column_\d+", name):
-        is_timestamp = 1e9 <= low <= 2e9 and span < 1e9
-        if len(values) >= 20 and low >= 0 and np.median(values) >= 1e5 and not is_timestamp:
-            return True
-    if len(values) >= 20 and first and (np.diff(values) > 0).all() and span <= 4 * len(values):
-        return True  # what is left of a row count after some rows were filtered out
-    counts_rows = span <= 1.1 * len(values) and len(np.unique(values)) == len(values)
-    return bool(counts_rows and (len(values) >= 20 or (first and low in (0, 1) and len(values) >= 6)))
+    is_first = name == table.names[0]
+    if span <= 1.1 * len(values) and len(np.unique(values)) == len(values):
+        return len(values) >= 20 or (is_first and low in (0, 1) and len(values) >= 6)
+    if len(values) < 20 or low < 0:
+        return False
+    if not (is_first and re.fullmatch(r"column_\d+", name)):
+        return _CODE_NAME.fullmatch(name) is not None
+    is_timestamp = 1e9 <= low <= 2e9 and span < 1e9
+    # pandas saves its index under no name, with gaps where rows were filtered out.
+    return bool(
+        (np.median(values) >= 1e5 and not is_timestamp) or span <= 4 * len(values) or table.has_header
+    )
 
 
 def _why_left_out(table: Table, name: str, survey: Survey, alone: bool) -> str | None:
@@ -167,13 +178,14 @@ def _why_left_out(table: Table, name: str, survey: Survey, alone: bool) -> str |
         return "it is empty"
     if survey.kind == "number" and not survey.whole:
         return None
+    suspect = survey.kind == "number" and varied > 0.85 and not alone and not _MEASURE_NAME.fullmatch(name)
     if (
         survey.kind in ("number", "category")
         and _ID_NAME.fullmatch(name)
         and (varied > 0.5 or survey.distinct > 20)
     ):
         return "it looks like an ID"
-    if survey.kind == "number" and varied > 0.85 and _is_numeric_id(table, name, alone):
+    if suspect and _is_numeric_id(table, name):
         return "it looks like an ID or a row number"
     if survey.kind == "category" and varied > 0.5 and (survey.distinct > 20 or (varied == 1 and not alone)):
         # In a large table a sample overstates the variety: a thousand towns can be a useful category.
@@ -186,7 +198,7 @@ def _why_left_out(table: Table, name: str, survey: Survey, alone: bool) -> str |
 def usable_features(table: Table, surveys: dict[str, Survey]) -> tuple[list[str], list[str]]:
     """The surveyed columns that can be features, and a note on each of the others."""
     if table.sparse or table.stored_patterns is not None:
-        return list(surveys), []
+        return [name for name in surveys if name != table.stated_target], []
     alone = sum(survey.kind is not None for survey in surveys.values()) == 1
     reasons = {name: _why_left_out(table, name, survey, alone) for name, survey in surveys.items()}
     left_out: dict[str, list[str]] = {}

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from linsep.base.errors import LinsepError
-from linsep.data.cells import NO_NUMBER_WORDS, counted, fold, quoted, tidy
-from linsep.data.dates import is_date
-from linsep.data.numbers import decimal_mark, is_number, two_way_number
+from linsep.data.cells import counted, fold, quoted, tidy
+from linsep.data.numbers import is_value, is_word
 from linsep.data.table import ReadOptions
 
 Rows = Sequence[Sequence[str]]
@@ -16,7 +15,7 @@ Rows = Sequence[Sequence[str]]
 CLASS_NAMES = ("class", "label", "target", "classes", "labels")
 HEAD_ROWS = 200
 _MOST_ROWS_ABOVE = 100
-_COLUMNS_LOOKED_AT = 40
+_COLUMNS_AT_EACH_END = 20
 
 
 @dataclass(frozen=True)
@@ -47,140 +46,155 @@ def _filled(row: Sequence[str]) -> int:
     return sum(map(bool, row))
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
-
-
-def _is_word(cell: str) -> bool:
-    return cell.lower() not in NO_NUMBER_WORDS and not _is_value(cell)
-
-
-class _Sample:
-    """Rows cut to a few columns from each end, and what the later rows say that data looks like."""
+class _Head:
+    """The first rows, cut to a few columns from each end. The later half of them shows what data is like."""
 
     def __init__(self, rows: Rows) -> None:
-        used = [row for row in rows if any(row)]
-        body = used[len(used) // 2 :]
-        self.width = max(Counter(map(len, body)).items(), key=lambda item: item[::-1])[0]
-        half = _COLUMNS_LOOKED_AT // 2
-        columns = [j for j in range(self.width) if j < half or j >= self.width - half]
-        self.rows = [[row[j] if j < len(row) else "" for j in columns] for row in rows]
+        used = [i for i, row in enumerate(rows) if _filled(row) > 1] or [
+            i for i, row in enumerate(rows) if any(row)
+        ]
+        later = used[len(used) // 2 :]
         self.lengths = [len(row) for row in rows]
-        later = [row for row in self.rows if any(row)][len(used) // 2 :][-30:]
-        self.filled = max(map(_filled, later), default=0)
+        self.width = max(Counter(self.lengths[i] for i in later).items(), key=lambda item: item[::-1])[0]
+        columns = [j for j in range(self.width) if min(j, self.width - 1 - j) < _COLUMNS_AT_EACH_END]
+        self.rows = [[row[j] if j < len(row) else "" for j in columns] for row in rows]
+        data = [self.rows[i] for i in later[-20:]]
+        self.filled = max(map(_filled, data))
         self.numeric = [
             j
-            for j, cells in enumerate(zip(*later, strict=True))
-            if (values := sum(map(_is_value, cells))) and values >= sum(map(_is_word, cells))
+            for j, cells in enumerate(zip(*data, strict=True))
+            if sum(map(is_value, cells)) >= max(1, sum(map(is_word, cells)))
         ]
         self.textual = [j for j in range(len(columns)) if j not in self.numeric]
 
-    def _words_over_values(self, i: int) -> int:
-        cells = [self.rows[i][j] for j in self.numeric]
-        return sum(map(_is_word, cells)) - sum(map(_is_value, cells))
+    def _below(self, i: int) -> list[list[str]]:
+        return [other for other in self.rows[i + 1 :] if any(other) and other != self.rows[i]]
 
-    def recurring(self, i: int) -> int:
-        """How many of a row's words come again further down their columns, a repeated header aside."""
-        row = self.rows[i]
-        below = [other for other in self.rows[i + 1 :] if other != row]
-        return sum(_is_word(row[j]) and any(other[j] == row[j] for other in below) for j in self.textual)
+    def _recurring(self, i: int) -> int:
+        """How many of a row's words come again further down their columns."""
+        row, below = self.rows[i], self._below(i)
+        return sum(is_word(row[j]) and any(other[j] == row[j] for other in below) for j in self.textual)
+
+    def _words_over_values(self, i: int) -> int:
+        return sum(is_word(self.rows[i][j]) - is_value(self.rows[i][j]) for j in self.numeric)
 
     def is_title(self, i: int) -> bool:
         """A row too short to be the header, and too unlike the others to be data."""
         row, filled = self.rows[i], _filled(self.rows[i])
-        if filled == 0 or (self.lengths[i] < self.width - 1 and filled < self.filled):
+        if filled == 0 or (2 * self.lengths[i] <= self.width and filled < self.filled):
             return True
-        if self.lengths[i] < self.width and filled == 1:
-            return not _is_value(row[0]) and self.filled > 1
-        return filled == 1 and self.filled > 2 and _is_word(row[0]) and not self.recurring(i)
+        return filled == 1 and self.filled > 2 and is_word(row[0]) and not self._recurring(i)
+
+    def is_units(self, i: int) -> bool:
+        return self._words_over_values(i) > 0 and not self._recurring(i)
 
     def is_names(self, i: int) -> bool:
         """Words where the rows below have numbers or, if they have none, words that they do not repeat."""
-        row = self.rows[i]
+        row, recurring = self.rows[i], self._recurring(i)
+        distinct = len(set(row)) == len(row)
         if not self.numeric:
-            return 2 * self.recurring(i) < len(self.textual) and (
-                self.recurring(i) == 0 or len(set(row)) == len(row)
-            )
-        balance = self._words_over_values(i)
-        if balance > 0:
-            return balance > 1 or not self.recurring(i)
-        if self.recurring(i) or len(set(row)) < len(row):
-            return False
-        return any(fold(cell) in CLASS_NAMES for cell in row) or self._is_numbered(i)
+            return recurring == 0 or (distinct and 2 * recurring < len(self.textual))
+        if self._words_over_values(i) > bool(recurring):
+            return True
+        return (
+            distinct
+            and not recurring
+            and (any(fold(cell) in CLASS_NAMES for cell in row) or self._is_numbered(i))
+        )
 
     def _is_numbered(self, i: int) -> bool:
-        """Names such as 0, 1, 2 or 2019, 2020, 2021, above columns that hold something else."""
-        row, below = self.rows[i], [other for other in self.rows[i + 1 :] if any(other)]
-        places = [j for j in self.numeric if row[j].isdecimal()]
-        numbers = [int(row[j][:18]) for j in places]
-        if not below or len(numbers) < 2 or any(a >= b for a, b in pairwise(numbers)):
+        """Names in even steps, such as 0, 1, 2 or 400, 410, 420, with other signs that they are no data."""
+        row, below = self.rows[i], self._below(i)
+        places = [j for j in self.numeric if not is_word(row[j])][: _COLUMNS_AT_EACH_END - 1]
+        if len(places) < 2 or not below or not all(row[j].isdecimal() and len(row[j]) < 10 for j in places):
             return False
-        if any(_is_word(row[j]) for j in self.numeric) and 2 * self._words_over_values(i) > -len(row) * 2:
-            named = sum(_is_word(row[j]) for j in self.numeric)
-            if named + len(places) == len(self.numeric) and len({b - a for a, b in pairwise(numbers)}) == 1:
-                return True
-        if len(places) < len(self.numeric):
+        steps = {int(row[b]) - int(row[a]) for a, b in pairwise(places)}
+        if len(steps) > 1 or min(steps) < 1:
             return False
-        odd_label = any(row[j] and 3 * len({other[j] for other in below}) <= len(below) for j in self.textual)
-        counts_up = numbers[:3] == [0, 1, 2]
-        unlike = any(not any(other[j].isdecimal() for other in below) for j in places)
-        return odd_label or (counts_up and (len(numbers) > 5 or (unlike and len(below) > 2)))
+        from_zero = row[places[0]] == "0" and steps == {1}
+        over_fractions = len(below) > 2 and any(
+            not any(other[j].isdecimal() for other in below) for j in places
+        )
+        odd_word = any(
+            is_word(row[j]) and (j in self.numeric or 3 * len({other[j] for other in below}) <= len(below))
+            for j in range(len(row))
+        )
+        if len(places) == 2:
+            return from_zero and over_fractions and odd_word
+        return odd_word or from_zero + over_fractions + (len(places) > 5) >= 2
+
+    def is_preamble(self, i: int) -> bool:
+        """Export notes such as "Rows,150" can pass for data, but for their length or the header below."""
+        if self.is_title(i) or (_filled(self.rows[i]) <= 2 < self.filled):
+            return True
+        ahead = range(i + 1, min(i + 12, len(self.rows) - 1))
+        gap = next((j for j in ahead if not any(self.rows[j]) and any(self.rows[j + 1])), None)
+        return gap is not None and self.is_units(gap + 1)
+
+    def merit(self, i: int) -> tuple[int, ...]:
+        """Ranks the rows that could be the header: above it are titles and groups, below it units."""
+        row = self.rows[i]
+        names_a_class = any(fold(cell) in CLASS_NAMES for cell in row)
+        after_gap = i > 0 and not any(self.rows[i - 1])
+        return len(set(row) - {""}), self.lengths[i] <= self.width, names_a_class, after_gap, -i
 
 
-def _locate(sample: _Sample, header: bool | None) -> tuple[int | None, int]:
+def _locate(head: _Head, header: bool | None) -> tuple[int | None, int]:
     """The header's row, if there is one, and the first row of data."""
-    rows = sample.rows
-    first = next((i for i in range(len(rows)) if not sample.is_title(i)), 0)
+    rows = head.rows
+    first = next((i for i in range(len(rows)) if not head.is_title(i)), 0)
     if header is False:
         return None, first
     above: list[int] = []  # rows that could be the header
-    for i in range(first, min(len(rows), first + _MOST_ROWS_ABOVE)):
-        if not any(rows[i]):
-            continue
+    for i in (i for i in range(first, min(len(rows), first + _MOST_ROWS_ABOVE)) if any(rows[i])):
         best = max((_filled(rows[j]) for j in above), default=0)
-        complete = best >= sample.filled - 1 and 2 * best > sample.filled
-        if complete and not (sample.numeric and sample._words_over_values(i) > 0 and not sample.recurring(i)):
-            break
-        if sample.is_names(i):
+        has_names = best >= head.filled or (best == head.filled - 1 and best > 2)
+        if head.is_units(i) if has_names else head.is_names(i):
             above.append(i)
-        elif not (
-            sample.is_title(i) or _filled(rows[i]) < min(3, sample.filled) or _names_follow_a_gap(sample, i)
-        ):
+        elif (has_names and best > 2) or not head.is_preamble(i):
             break
     if not above:
         return (first, first + 1) if header else (None, first)
-    gaps = [i for i in range(above[0], above[-1]) if not any(rows[i])]
-    chosen = max(above, key=lambda i: (len(set(rows[i]) - {""}), sum(gap < i for gap in gaps), -i))
-    # The last row is data whatever it holds: there is nothing below it to give units for.
-    units = [i for i in above if i > chosen and any(map(any, rows[i + 1 :]))]
-    return chosen, max([chosen, *units]) + 1
+    chosen = max(above, key=head.merit)
+    # Units come straight under the header, and never last: that would be a row of data with a fault.
+    has_units = chosen + 1 in above and any(map(any, rows[chosen + 2 :]))
+    return chosen, chosen + 1 + has_units
 
 
-def _names_follow_a_gap(sample: _Sample, i: int) -> bool:
-    """Export notes such as "Rows,150" can pass for data in a narrow table, but for the header under them."""
-    ahead = range(i + 1, min(i + 12, len(sample.rows) - 1))
-    gap = next((j for j in ahead if not any(sample.rows[j]) and any(sample.rows[j + 1])), None)
-    return gap is not None and bool(sample.numeric) and sample.is_names(gap + 1)
+def _names(header: Sequence[str], body: Rows, width: int) -> tuple[str, ...]:
+    names = [" ".join(tidy(cell).split()) for cell in header]
+    # NumPy writes its header as a comment.
+    names = names[1:] if names[0] == "#" and len(names) > width else [names[0].removeprefix("# "), *names[1:]]
+    if (
+        len(names) == width - 1
+        and all(row[-1] for row in body)
+        and len({row[0] for row in body}) == len(body)
+    ):
+        names.insert(0, "")  # R and pandas print row names under no heading
+    return (*names, *[""] * (width - len(names)))
 
 
 def find_heading(rows: Rows, lines: Sequence[int], options: ReadOptions, source: str) -> Heading:
     """`rows` are a table's first, after any that --skip names, and `lines` are where they are in the file."""
     rows = [[cell.strip() for cell in row] for row in rows]
-    if not any(map(any, rows)):
-        raise LinsepError(
-            f"{source} has no rows{' after those that --skip leaves out' if options.skip else ''}."
+    first = next((i for i, row in enumerate(rows) if any(row)), None)
+    if first is None:
+        where = (
+            " after the lines that --skip leaves out; give a smaller --skip"
+            if options.skip
+            else "; save it again"
         )
-    sample = _Sample(rows)
+        raise LinsepError(f"{source} is empty{where}.")
+    head = _Head(rows)
     if options.skip is not None and options.header is not None:
-        first = next(i for i, row in enumerate(rows) if any(row))
         header, start = (first, first + 1) if options.header else (None, first)
     else:
-        header, start = _locate(sample, options.header)
+        header, start = _locate(head, options.header)
     notes = []
-    if titles := [i for i in range(start if header is None else header) if any(rows[i])]:
-        first_words = quoted(" ".join(filter(None, rows[titles[0]])))
+    if titles := [row for row in rows[: start if header is None else header] if any(row)]:
+        opening = quoted(" ".join(filter(None, titles[0])))
         notes.append(
-            f"{source}: left out {counted(len(titles), 'line')} above the table, starting {first_words}."
+            f"{source}: left out {counted(len(titles), 'line')} above the table, starting {opening}."
         )
     if header is None:
         if options.header is None:
@@ -188,26 +202,19 @@ def find_heading(rows: Rows, lines: Sequence[int], options: ReadOptions, source:
                 f"{source}: line {lines[start]} looks like data, so the columns are named by position, from "
                 "column_1 (--header overrules this)."
             )
-        return Heading(("",) * sample.width, False, start, tuple(notes))
-    if units := [i for i in range(header + 1, start) if any(rows[i])]:
-        notes.append(f"{source}: left out line {lines[units[0]]}, which looks like units under the header.")
-    names = [" ".join(tidy(cell).split()) for cell in rows[header]]
-    if len(names) == sample.width - 1 and all(row[-1] for row in rows[start:] if any(row)):
-        body = [row[0] for row in rows[start:] if any(row)]
-        if len(set(body)) == len(body):
-            names.insert(0, "")  # R and pandas print row names under no heading
-    return Heading((*names, *[""] * (sample.width - len(names))), True, start, tuple(notes))
-
-
-def find_decimal(body: Rows, separator: str, source: str) -> str | None:
-    """The decimal mark of these rows of data. None if they do not show it and it makes no difference."""
-    cells = [cell for row in body for cell in row[:200]]
-    mark = decimal_mark(cells)
-    # A comma-separated file has decimal points; semicolons go with decimal commas often enough to ask.
-    doubtful = {",": "", ";": ".,"}.get(separator, ",")
-    if mark is None and (example := two_way_number(cells, doubtful)):
-        raise LinsepError(
-            f"{source}: {quoted(example.strip())} could have a decimal mark or a thousands mark; "
-            "give --decimal . or --decimal , to say which mark the file uses for decimals."
+        return Heading(("",) * head.width, False, start, tuple(notes))
+    if options.header is None and any(is_value(head.rows[header][j]) for j in head.numeric):
+        notes.append(
+            f"{source}: line {lines[header]} is taken as the header, though it holds numbers "
+            "(--no-header overrules this)."
         )
-    return mark
+    if start > header + 1:
+        notes.append(f"{source}: left out line {lines[header + 1]}, which looks like units under the header.")
+    body = [row for row in rows[start:] if any(row)]
+    width = (
+        head.width
+        if not any(rows[header][head.width :])
+        or (len(rows[header]) == head.width + 1 and rows[header][0] == "#")
+        else len(rows[header])
+    )
+    return Heading(_names(rows[header], body, width), True, start, tuple(notes))

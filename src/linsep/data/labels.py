@@ -16,6 +16,7 @@ from linsep.data.cells import (
     na_is_a_code,
     quoted,
     tidy,
+    word_identity,
 )
 from linsep.data.numbers import is_plain_number
 
@@ -38,34 +39,39 @@ def _value(label: str) -> Decimal | None:
 def _identity(label: str, keep_case: bool) -> Decimal | str:
     """The same for labels that differ by case, spaces, Unicode form, a final full stop, or 1 against 1.0."""
     value = _value(label)
-    if value is not None:
-        return value
-    word = tidy(label) if keep_case else fold(label)
-    return word.removesuffix(".").rstrip() or word
+    return word_identity(label, keep_case) if value is None else value
 
 
 def _gaps(counts: Mapping[str, int], wanted: Collection[str]) -> set[str]:
-    """The spellings that mean no label. NA is a class among codes, or when it is as common as one."""
-    gaps = {label for label in counts if fold(label) in MISSING_WORDS and tidy(label) not in wanted}
-    others = {label: count for label, count in counts.items() if label not in gaps}
-    words = {label for label in others if _value(label) is None}
-    if (
-        len(others) > len(words) + 1
-        and all(fold(label) in NO_NUMBER_WORDS for label in words)
-        and len(others) < 12
-    ):
-        return gaps | {label for label in words if tidy(label) not in wanted}
-    if not words:
-        return gaps
-    if len(others) > 10 and all(len(tidy(label)) == 1 for label in others):
-        gaps -= {label for label in gaps if tidy(label) == "?"}
-    named_na = {label for label in gaps if fold(label) in ("na", "null")}
-    common = 2 * sum(counts[label] for label in named_na) * len(others) >= sum(others.values())
-    two_way = is_boolean({fold(label) for label in others}) or {fold(label)[:1] for label in others} == {
-        "m",
-        "f",
+    """The spellings that mean no label."""
+    gaps = {label for label in counts if fold(label) in MISSING_WORDS}
+    words = {label for label in counts if label not in gaps and _value(label) is None}
+    numbered = len(counts) - len(gaps) - len(words) > 1 and all(
+        fold(label) in NO_NUMBER_WORDS for label in words
+    )
+    others = {
+        label: count
+        for label, count in counts.items()
+        if label not in gaps and not (numbered and label in words)
     }
-    return gaps - named_na if na_is_a_code(others) or (common and not two_way) else gaps
+    if len(others) >= 10 and all(len(tidy(label)) == 1 for label in others) and words:
+        return {
+            label for label in gaps if len(tidy(label)) != 1 and tidy(label) not in wanted
+        }  # a character set
+
+    def is_class(label: str) -> bool:
+        """NA or None can name a class, if it is about as common as the others or fits in with them."""
+        share = counts[label] * len(others) / max(sum(others.values()), 1)
+        if numbered or not words:
+            return fold(label) == "none" and share >= 0.5
+        two_way = is_boolean(set(map(fold, others))) or {fold(other)[:1] for other in others} == {"m", "f"}
+        return (
+            fold(label) in ("na", "null") and not two_way and share >= (0.1 if na_is_a_code(others) else 0.5)
+        )
+
+    return {
+        label for label in counts if label not in others and tidy(label) not in wanted and not is_class(label)
+    }
 
 
 def _check_not_a_measurement(sizes: Mapping[Decimal | str, int], place: str) -> None:

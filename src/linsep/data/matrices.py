@@ -6,18 +6,18 @@ import numpy as np
 import polars as pl
 
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
-from linsep.base.threads import thread_map
+from linsep.base.threads import row_slices, thread_map
 
 _BLOCK_CELLS = 1 << 17  # a block of floats fits in the cache
 _MIN_BLOCK_ROWS = 512
 
 
 def _blocks(n_rows: int, n_columns: int) -> list[slice]:
-    step = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // max(n_columns, 1))
-    return [slice(start, start + step) for start in range(0, n_rows, step)]
+    return row_slices(n_rows, min(n_columns, _BLOCK_CELLS // _MIN_BLOCK_ROWS), _BLOCK_CELLS)
 
 
-def _fill(shape: tuple[int, int], write: Callable[[slice, Floats], object]) -> Floats:
+def fill_blocks(shape: tuple[int, int], write: Callable[[slice, Floats], object]) -> Floats:
+    """A new matrix, each of whose blocks `write` fills, given its rows and the block."""
     matrix = np.empty(shape)
     if matrix.size:
         list(thread_map(lambda block: write(block, matrix[block]), _blocks(*shape)))
@@ -26,7 +26,7 @@ def _fill(shape: tuple[int, int], write: Callable[[slice, Floats], object]) -> F
 
 def frame_to_matrix(frame: pl.DataFrame) -> Floats:
     """Numeric columns as a C-order matrix, with NaN for null."""
-    return _fill(
+    return fill_blocks(
         frame.shape, lambda block, out: np.copyto(out, frame.slice(block.start, len(out)).to_numpy())
     )
 
@@ -35,7 +35,9 @@ def take_rows(matrix: Matrix, rows: Ints) -> Matrix:
     if is_sparse(matrix):
         return matrix[rows]
     # The rows are known to be in range, and mode="raise" would write through a buffer.
-    return _fill((len(rows), matrix.shape[1]), lambda block, out: matrix.take(rows[block], 0, out, "clip"))
+    return fill_blocks(
+        (len(rows), matrix.shape[1]), lambda block, out: matrix.take(rows[block], 0, out, "clip")
+    )
 
 
 def column_sums(matrix: Floats) -> Floats:

@@ -1,10 +1,16 @@
 """Numbers as people type them: 1,234.5 or 1.234,5 or 1 234,5, (12), 12%, $12."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice, zip_longest
 
 import polars as pl
 
+from linsep.base.errors import LinsepError
+from linsep.data.cells import NO_NUMBER_WORDS, quoted
+from linsep.data.dates import is_date
+
+_COLUMNS_LOOKED_AT = _CELLS_LOOKED_AT = 200
 _CURRENCIES = "$€£¥₹"
 
 
@@ -34,17 +40,38 @@ def is_number(cell: str) -> bool:
     return is_plain_number(cell) or bool(_marks_that_fit(cell))
 
 
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def is_word(cell: str) -> bool:
+    """Neither a number, nor a date, nor a way to say that one is missing."""
+    return cell.lower() not in NO_NUMBER_WORDS and not is_value(cell)
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of the telling cells use. 12,5 tells; 12 and 1,234 do not."""
-    fits = [_marks_that_fit(cell) for cell in cells if "." in cell or "," in cell]
-    points, commas = fits.count(["."]), fits.count([","])
-    return None if points == commas == 0 else "," if commas > points else "."
+    """The mark that most of the first telling cells use. 12,5 tells; 12 and 1,234 do not."""
+    fits = (_marks_that_fit(cell) for cell in cells if "." in cell or "," in cell)
+    telling = list(islice((marks[0] for marks in fits if len(marks) == 1), 5))
+    return max(".,", key=telling.count) if telling else None
 
 
-def two_way_number(cells: Iterable[str], marks: str) -> str | None:
-    """The first cell such as 1,234 in which one of `marks` could be the decimal or the thousands mark."""
-    suspects = (cell for cell in cells if any(mark in cell for mark in marks))
-    return next((cell for cell in suspects if len(_marks_that_fit(cell)) == 2), None)
+def find_decimal(rows: Sequence[Sequence[str]], separator: str, source: str) -> str | None:
+    """The decimal mark of these rows of data. None if they do not show it and it makes no difference."""
+    columns = list(zip_longest(*(row[:_COLUMNS_LOOKED_AT] for row in rows), fillvalue=""))
+    marks = [decimal_mark(cells) for cells in columns]
+    shown = set(marks) - {None}
+    if len(shown) == 1:
+        return shown.pop()
+    # A comma-separated file has decimal points; semicolons go with decimal commas often enough to ask.
+    doubtful = ".," if shown or separator == ";" else "" if separator == "," else ","
+    for cell in (cell for cells, mark in zip(columns, marks, strict=True) if mark is None for cell in cells):
+        if any(mark in cell for mark in doubtful) and len(_marks_that_fit(cell)) == 2:
+            raise LinsepError(
+                f"{source}: {quoted(cell.strip())} could have a decimal mark or a thousands mark; "
+                "give --decimal . or --decimal , to say which mark the file uses for decimals."
+            )
+    return None
 
 
 def _read_form(digits: pl.Expr, mark: str) -> pl.Expr:
@@ -70,6 +97,8 @@ def _parse_dressed(cells: pl.Series, decimal: str) -> pl.Series:
 
 def parse_numbers(cells: pl.Series, decimal: str | None) -> pl.Series:
     """Strings as floats, and null where a cell is not a number. `decimal` settles 1,234 and 1.234."""
+    if decimal is None and decimal_mark(cells.head(_CELLS_LOOKED_AT).drop_nulls()) == ",":
+        decimal = ","
     plain = cells
     if decimal == ",":
         # Cells with a point need the careful reading: spoil them for the quick one.

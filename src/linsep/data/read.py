@@ -19,9 +19,10 @@ from linsep.data.header import column_names
 from linsep.data.patterns import looks_like_patterns, parse_patterns
 from linsep.data.table import ReadOptions, Table
 
-_LIBSVM = re.compile(
-    r"(?:\s*(?:#.*|[-+\w.]+ *)\n)*+\s*[-+\w.,]+[ \t]+(?:qid:\d+ +)?(?:\d+:[-+\w.]+[ \t]*)+(?:#.*)?\r?(?:\n|$)"
-)
+_LIBSVM_ROW = re.compile(r"\s*(?:[^\s:]+(?:\s+|$))?(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*+)")
+_JSON_REMARK = r"^[ \t]*(?:```|//|#).*\n?"
+_JSON = re.compile(rf'(?:{_JSON_REMARK}|\s)*+(\[\s*)?\{{\s*"', re.MULTILINE)
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
 _ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 
 
@@ -49,6 +50,8 @@ def _read_with_polars(content: Content, form: str) -> Table:
             cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=False)
             return _named(content.name, cells.collect(), typed=cells)
         data = content.whole().removeprefix(b"\xef\xbb\xbf")
+        if data[:1] not in b"[{":
+            data = re.sub(_JSON_REMARK.encode(), b"", data, flags=re.MULTILINE)
         read = pl.read_json if data.lstrip()[:1] == b"[" else pl.read_ndjson
         return _named(content.name, read(data, infer_schema_length=None))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -56,19 +59,36 @@ def _read_with_polars(content: Content, form: str) -> Table:
         raise LinsepError(f"{content.name} is not valid {form} ({reason}); export it again.") from error
 
 
+def _looks_like_libsvm(head: str) -> bool:
+    """Nearly all the first lines are a label and index:value pairs. A row of zeros has no pairs."""
+    lines = [line.partition("#")[0] for line in head.split("\n", 200)[:200]]
+    rows = [_LIBSVM_ROW.fullmatch(line) for line in lines if line.strip()]
+    return any(row and row[1] for row in rows) and 4 * rows.count(None) <= len(rows)
+
+
 def _read_text(content: Content, options: ReadOptions) -> Table:
     skip = options.skip or 0
+    start = content.start(1024)
+    if (
+        options.encoding is None
+        and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
+        and len(_CONTROL.findall(start)) > len(start) / 16
+    ):
+        raise LinsepError(
+            f"{content.name} is not a table in a format that linsep reads; save it as CSV or, if it "
+            "is text, give --encoding."
+        )
     if options.encoding or not is_plain_utf8(content.head(skip)):
         content = decoded(content, options.encoding)
-    head = content.head(skip).decode().removeprefix("\ufeff")
+    head = content.head(skip).decode(errors="ignore").removeprefix("\ufeff")
     if options.separator is None:
-        if re.match(r'\s*(\[\s*)?\{\s*"', head):
+        if _JSON.match(head):
             return _read_with_polars(content, "JSON")
         if _ARFF.match(head):
             from linsep.data.arff import read_arff
 
             return read_arff(content)
-        if _LIBSVM.match(head):
+        if _looks_like_libsvm(head):
             from linsep.data.libsvm import read_libsvm
 
             return read_libsvm(content)
@@ -125,14 +145,14 @@ def as_series(values: Any) -> pl.Series:
     if hasattr(values, "isna"):
         native = isinstance(values.dtype, np.dtype) and values.dtype != object
         values = values.to_numpy() if native else values.to_numpy(dtype=object, na_value=None)
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return pl.Series(values)
-    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
-        return pl.Series(values.astype("datetime64[us]"))
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biufUM":
+        return pl.Series(values.astype("datetime64[us]") if values.dtype.kind == "M" else values)
     cells = [values] if isinstance(values, str) or not np.iterable(values) else list(values)
-    cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
-    if len({type(cell) for cell in cells} - {type(None)}) > 1:
+    types = set(map(type, cells)) - {type(None)}
+    if len(types) > 1:
         cells = [None if cell is None else str(cell) for cell in cells]
+    elif any(issubclass(kind, np.generic) for kind in types):
+        cells = [None if cell is None else cell.item() for cell in cells]
     return pl.Series(cells, strict=False)
 
 

@@ -23,6 +23,10 @@ SPARSE_PREFIX = "feature_"  # and the index, as the name of a sparse file's colu
 _FEW_ROWS = 1000
 
 
+def _name_key(name: str) -> str:
+    return fold(name).replace(" ", "").replace("_", "")
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """What the user says about a file. None means that linsep finds it out."""
@@ -64,6 +68,7 @@ class Table:
     decimal: str | None = None
     day_first: bool | None = None
     stated_target: str | None = None  # the class column, in a format that has one
+    spacer_lines: tuple[int, ...] = ()  # of the rows whose cells are all empty
     stored_patterns: Patterns | None = None
     matrix: Matrix = None
     places: Mapping[str, int] = field(default_factory=dict)  # each key's column of `matrix`
@@ -115,6 +120,13 @@ class Table:
             rows = np.arange(self.n_rows)[rows]
         return replace(self, rows=rows if self.rows is None else self.rows[rows])
 
+    def without_spacers(self) -> Table:
+        return (
+            replace(self.take(~np.isin(self.lines, self.spacer_lines)), spacer_lines=())
+            if self.spacer_lines
+            else self
+        )
+
     def sample(self, size: int) -> Table:
         """At most `size` rows from all through the table, the same each time."""
         if self.n_rows <= size:
@@ -161,14 +173,14 @@ class Table:
     def _by_folded_name(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
         for name in self.keys:
-            names.setdefault(fold(name), []).append(name)
+            names.setdefault(_name_key(name), []).append(name)
         return names
 
     def match(self, name: str) -> str | None:
-        """The column of this name, in any letter case unless that would leave a choice."""
+        """The column of this name, in any letter case and spacing unless that would leave a choice."""
         if name in self.keys:
             return name
-        matches = self._by_folded_name.get(fold(name), [])
+        matches = self._by_folded_name.get(_name_key(name), [])
         return matches[0] if len(matches) == 1 else None
 
     def find(self, wanted: str | int) -> str:

@@ -15,6 +15,8 @@ from linsep.data.matrices import column_sums, frame_to_matrix, take_rows
 from linsep.data.numbers import parse_numbers
 from linsep.data.table import Table
 
+_MOST_NOTES = 20
+
 
 class Reading(NamedTuple):
     """How to read a column. `day_first` settles a date such as 01/02/2024 when the column does not."""
@@ -69,7 +71,7 @@ def _unreadable(table: Table, name: str, kind: Kind, values: Floats) -> str | No
     what = {"number": "a finite number", "date": "a date", "boolean": "true or false"}[kind]
     place = f"{table.source}, line {table.lines[gaps[bad[0]]]}, column {quoted(name)}"
     fault = f"{place}: {quoted(cells[bad[0]].strip())} is not {what}"
-    if len(gaps) == len(values):
+    if len(gaps) == len(values) and kind != "boolean":
         raise LinsepError(
             f"{fault}, nor is any other cell there; correct the column, or leave its cells empty."
         )
@@ -113,4 +115,9 @@ def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
         values = matrix[:, place]
         notes.append(_unreadable(table, names[place], readings[names[place]].kind, values))
         values[np.isinf(values)] = np.nan
-    return Values(matrix, [note for note in notes if note])
+    faults = [note for note in notes if note]
+    if len(faults) > _MOST_NOTES:
+        faults[_MOST_NOTES:] = [
+            f"{table.source}: cells in {counted(len(faults) - _MOST_NOTES, 'more column')} do too."
+        ]
+    return Values(matrix, faults)

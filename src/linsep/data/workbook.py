@@ -3,16 +3,18 @@
 import re
 import zipfile
 import zlib
-from dataclasses import replace
+from itertools import zip_longest
 
 import fastexcel
 import polars as pl
 
 from linsep.base.errors import LinsepError, check_limit
-from linsep.data.body import data_rows
+from linsep.data.body import drop_margins, drop_non_data
 from linsep.data.cells import as_text, fold, listed, quoted
 from linsep.data.content import Content
+from linsep.data.footer import drop_footer
 from linsep.data.header import HEAD_ROWS, column_names, find_heading
+from linsep.data.numbers import find_decimal
 from linsep.data.table import ReadOptions, Table
 
 MAX_WORKBOOK_BYTES = 1_000_000_000
@@ -63,10 +65,20 @@ def _choose_sheet(workbook: fastexcel.ExcelReader, wanted: str | None, source: s
     return (tables or sheets)[0]
 
 
-def _unrounded(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """The reader's text for a number stops at nine decimals; its float has them all."""
-    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    return as_text(numbers).zip_with(rounded, text).str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+def _cells(
+    workbook: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet
+) -> tuple[pl.DataFrame, list[pl.Series]]:
+    """The cells as text, and for each column which of them the sheet stores as numbers."""
+    floats = _load(workbook, sheet.name, "float").to_polars()
+    # Unlike a float, a boolean is never made from a cell of text.
+    booleans = _load(workbook, sheet.name, "boolean").to_polars()
+    columns, stored_as_numbers = [], []
+    for text, number, boolean in zip(sheet.to_polars(), floats, booleans, strict=True):
+        is_number = boolean.is_not_null() & text.cast(pl.Float64, strict=False).is_not_null()
+        # The reader's own text for a number stops at nine decimals.
+        columns.append(as_text(number).zip_with(is_number, text.str.strip_suffix(" 00:00:00")))
+        stored_as_numbers.append(is_number)
+    return pl.DataFrame(columns), stored_as_numbers
 
 
 def read_workbook(content: Content, options: ReadOptions) -> Table:
@@ -76,8 +88,7 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
             _check_size(content)
         workbook = fastexcel.read_excel(content.whole())
         sheet = _choose_sheet(workbook, options.sheet, source)
-        numbers = _load(workbook, sheet.name, "float").to_polars()
-        cells = pl.DataFrame(list(map(_unrounded, sheet.to_polars(), numbers)))
+        cells, stored_as_numbers = _cells(workbook, sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         raise LinsepError(
             f"{source} is damaged, locked or not a workbook; save it again as .xlsx or CSV."
@@ -85,11 +96,21 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
     skip = options.skip or 0
     rows = cells.slice(skip, HEAD_ROWS).fill_null("").rows()
     heading = find_heading(rows, range(skip + 1, skip + 1 + len(rows)), options, source)
-    body = cells.slice(skip + heading.start)
-    body.columns = column_names(heading.names)
+    start = skip + heading.start
+    columns = [
+        (text.slice(start), is_number.slice(start))
+        for text, is_number in zip(cells, stored_as_numbers, strict=True)
+    ]
+    # Only numbers stored as text have a decimal mark to find; the others then take the same one.
+    texts = [text.filter(~is_number).drop_nulls().head(HEAD_ROWS) for text, is_number in columns]
+    decimal = options.decimal or find_decimal(list(zip_longest(*texts, fillvalue="")), ";", source) or "."
+    body = [
+        text.str.replace(".", decimal, literal=True).zip_with(is_number, text) for text, is_number in columns
+    ]
+    frame = pl.DataFrame(dict(zip(column_names(heading.names), body, strict=True)))
     table = Table.of(
-        source, body, skip + heading.start + 1, notes=heading.notes, has_header=heading.has_header
+        source, frame, start + 1, notes=heading.notes, has_header=heading.has_header, decimal=decimal
     )
     if options.sheet is None and len(workbook.sheet_names) > 1:
         table = table.noted(f"{source}: read the sheet {quoted(sheet.name)} (--sheet picks another).")
-    return data_rows(replace(table, decimal=options.decimal), heading.names)
+    return drop_margins(drop_non_data(drop_footer(table), heading.names), heading.names)

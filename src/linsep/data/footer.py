@@ -1,0 +1,120 @@
+"""Totals, notes and empty rows at the end of a table."""
+
+import re
+from itertools import islice
+
+import numpy as np
+
+from linsep.data.body import empty_rows
+from linsep.data.cells import as_text, fold, quoted
+from linsep.data.numbers import is_number, is_word
+from linsep.data.table import Table
+
+_TOTAL = re.compile(r"((grand|sub|overall)[- ]?)?(total(s|e|en|es)?|totaal|summe|gesamt|合计|合計)[:.]?")
+# These can also be ordinary cells, so the row's numbers must bear them out.
+_SUMMARY = re.compile(r".*\b((sub)?totals?|sums?|all|overall|averages?|avg|means?)\b.*")
+_MOST_FOOTER_ROWS = 12
+_ROWS_LOOKED_AT = 40
+_COLUMNS_LOOKED_AT = 40
+
+
+class _Tail:
+    """A table's last rows, as text, to be judged against those above them."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.names = table.names[:_COLUMNS_LOOKED_AT]
+        self.first = max(0, table.n_rows - _ROWS_LOOKED_AT)
+        columns = [as_text(table.cells(name).slice(self.first)).to_list() for name in self.names]
+        self.rows = [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+
+    def _above(self, row: int, column: int) -> list[str]:
+        return [cells[column] for cells in self.rows[:row] if cells[column]]
+
+    def _among_numbers(self, row: int, column: int) -> bool:
+        above = self._above(row, column)
+        return 2 * sum(map(is_number, above)) > len(above)
+
+    def _sums_up(self, row: int, column: int, *, or_mean: bool = False) -> bool:
+        """Whether a cell is the sum of its column, above any other summary rows."""
+        end = row
+        while end > 0 and any(_SUMMARY.fullmatch(fold(cell)) for cell in self.rows[end - 1]):
+            end -= 1
+        near = self.table.take(self.first + np.array([*range(end), row])).numbers(self.names[column])
+        # The nearby rows rule out an ordinary cell without a pass over the table.
+        if not or_mean and not abs(near[-1]) > np.nanmax(np.abs(near[:-1]), initial=0):
+            return False
+        above = self.table.numbers(self.names[column])[: self.first + end]
+        above = above[np.isfinite(above)]
+        if np.count_nonzero(above) < 3:
+            return False
+        is_mean = or_mean and np.isclose(near[-1], above.mean(), rtol=5e-3, atol=0)
+        return bool(is_mean or np.isclose(near[-1], above.sum(), rtol=1e-4, atol=0))
+
+    def _is_totals(self, row: int) -> bool:
+        cells = self.rows[row]
+        words = [column for column, cell in enumerate(cells) if is_word(cell)]
+        numbers = [column for column, cell in enumerate(cells) if is_number(cell)]
+        for column in words:
+            plain = _TOTAL.fullmatch(fold(cells[column]))
+            if not plain and not _SUMMARY.fullmatch(fold(cells[column])):
+                continue
+            if (plain or len(cells[column].split()) == 1) and self._among_numbers(row, column):
+                return True
+            if (as_text(self.table.cells(self.names[column])).str.strip_chars() == cells[column]).sum() > 1:
+                continue  # a class or a category of that name
+            borne_out = sum(self._sums_up(row, number, or_mean=True) for number in numbers)
+            if plain or 2 * borne_out >= max(len(numbers), 1):
+                return True
+        if self.first + row < 5 or len(words) > 1:
+            return False
+        # With no telling word, the numbers must be sums, but for an ID or a class.
+        misses = (column for column in numbers if not self._sums_up(row, column))
+        allowed = min(2, len(numbers) - 2)
+        return allowed >= 0 and len(list(islice(misses, allowed + 1))) <= allowed
+
+    def _is_note(self, row: int) -> bool:
+        """Words in the first cell alone, set apart from the data or unlike it."""
+        first, *others = self.rows[row]
+        if not others or any(others) or not is_word(first):
+            return False
+        lines = self.table.lines[self.first :]
+        set_apart = not all(map(any, self.rows[max(0, row - 4) : row])) or lines[row] > lines[row - 1] + 1
+        is_prose = re.compile(r"^[#*(`]|:|\s.*\s").search
+        unlike = is_prose(first) and not any(map(is_prose, self._above(row, 0)[:3]))
+        return bool((set_apart and first not in self._above(row, 0)) or unlike or self._among_numbers(row, 0))
+
+    def what(self, row: int) -> str | None:
+        """What a row of the tail is, if it is not data."""
+        return "a note" if self._is_note(row) else "totals" if self._is_totals(row) else None
+
+
+def _head(table: Table, n_rows: int) -> Table:
+    return table if n_rows == table.n_rows else table.take(np.arange(n_rows)).compacted()
+
+
+def _without_empty_end(table: Table) -> Table:
+    if not len(empty_rows(table.frame.tail(1))):
+        return table
+    empty = empty_rows(table.frame)
+    at_the_end = empty == np.arange(table.n_rows - len(empty), table.n_rows)
+    return _head(table, table.n_rows - int(at_the_end.sum()))
+
+
+def drop_footer(table: Table) -> Table:
+    """Leave out what follows the data. This is for a whole table of cells, or its last batch."""
+    table = _without_empty_end(table)
+    tail = _Tail(table)
+    end, notes = table.n_rows, []
+    for row in reversed(range(max(1, len(tail.rows) - _MOST_FOOTER_ROWS), len(tail.rows))):
+        start = next(filter(None, tail.rows[row]), None)
+        if start is None:
+            continue
+        if (what := tail.what(row)) is None:
+            break
+        end = tail.first + row
+        notes.append(
+            f"{table.source}: left out line {table.lines[end]}, starting {quoted(start)}, which "
+            f"looks like {what}."
+        )
+    return _without_empty_end(_head(table, end)).noted(*reversed(notes)) if notes else table
