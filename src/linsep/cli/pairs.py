@@ -62,7 +62,7 @@ def command(
         check_outputs([out / _TABLE], [data.source])
     study = pairs_study(data.load(), plan)
     found, skipped = cell_verdicts(study) if verdicts else ({}, [])
-    notes = [*study.data.notes, *skipped]
+    notes = [*study.notes, *skipped]
     for text in notes:
         note(text)
     if json:

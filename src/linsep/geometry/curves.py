@@ -12,7 +12,7 @@ from linsep.geometry.regions import Box, class_regions, inner_edges, level_line
 Surface: TypeAlias = Callable[[Floats], Floats]
 
 _PROBES = 9
-_STEPS = 361
+_STEPS = 241
 
 
 class Outlines(NamedTuple):
@@ -21,11 +21,21 @@ class Outlines(NamedTuple):
     dead_zone: list[Floats]  # polylines where a single score is ±θ
 
 
-def outlines(surface: Surface, box: Box, theta: float = 0.0, zero_is_positive: bool = False) -> Outlines:
-    """Exact polygons where the scores are linear; otherwise curves, traced on a fine grid."""
+def outlines(
+    surface: Surface, box: Box, theta: float = 0.0, zero_is_positive: bool = False, rows: Floats | None = None
+) -> Outlines:
+    """Exact polygons where the scores are linear; otherwise curves, traced on a grid.
+
+    The grid is finer where `rows` are crowded, so that a curve passes each on its true side.
+    """
     plane = _as_plane(surface, box)
     if plane is None:
-        return _traced(surface, box, theta)
+        lines = np.linspace(*box, _STEPS)
+        if rows is not None and len(rows):
+            lines = np.vstack(
+                [lines, np.quantile(rows, np.linspace(0, 1, _STEPS // 2), axis=0, method="nearest")]
+            )
+        return _traced(surface, *(np.unique(column) for column in lines.T), theta)
     coef, intercept = plane
     regions = class_regions(coef, intercept, box, zero_is_positive)
     levels = (-theta, theta) if theta and len(coef) == 1 else ()
@@ -36,13 +46,13 @@ def outlines(surface: Surface, box: Box, theta: float = 0.0, zero_is_positive: b
     )
 
 
-def _unit_grid(steps: int) -> Floats:
-    return np.stack(np.meshgrid(*[np.linspace(0, 1, steps)] * 2), axis=-1).reshape(-1, 2)
+def _grid(across: Floats, up: Floats) -> Floats:
+    return np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
 
 
 def _as_plane(surface: Surface, box: Box) -> tuple[Floats, Floats] | None:
     """The (coef, intercept) that three corners give, if they explain the scores all over the box."""
-    unit = _unit_grid(_PROBES)
+    unit = _grid(*[np.linspace(0, 1, _PROBES)] * 2)
     scores = surface(box.from_unit(unit))
     slopes = scores[[_PROBES - 1, -_PROBES]] - scores[0]
     if not np.abs(scores[0] + unit @ slopes - scores).max() <= 1e-5 * np.abs(scores).max():
@@ -51,36 +61,32 @@ def _as_plane(surface: Surface, box: Box) -> tuple[Floats, Floats] | None:
     return coef, scores[0] - coef @ box.low
 
 
-def _traced(surface: Surface, box: Box, theta: float) -> Outlines:
+def _traced(surface: Surface, across: Floats, up: Floats, theta: float) -> Outlines:
     from contourpy import contour_generator
 
-    def contours(values: Floats) -> Any:
-        grid = values.reshape(_STEPS, _STEPS)
-        return contour_generator(z=grid, fill_type="OuterOffset", line_type="Separate")
-
-    def placed(lines: list[Floats]) -> list[Floats]:
-        return [box.from_unit(line / (_STEPS - 1)) for line in lines]
-
-    scores = surface(box.from_unit(_unit_grid(_STEPS)))
+    scores = surface(_grid(across, up))
     if scores.shape[1] == 1:
         leads = np.hstack([-scores, scores])
     else:
         second, first = np.sort(scores, axis=1)[:, -2:].T
         leads = scores - np.where(scores == first[:, None], second[:, None], first[:, None])
-    tracers = [contours(lead) for lead in leads.T]
-    regions = [
-        placed(
-            [
-                ring
-                for points, starts in zip(*tracer.filled(0, np.inf), strict=True)
-                for ring in np.split(points, starts[1:-1])
-            ]
+    tracers: list[Any] = [
+        contour_generator(
+            across, up, lead.reshape(len(up), -1), fill_type="OuterOffset", line_type="Separate"
         )
+        for lead in leads.T
+    ]
+    regions = [
+        [
+            ring
+            for points, starts in zip(*tracer.filled(0, np.inf), strict=True)
+            for ring in np.split(points, starts[1:-1])
+        ]
         for tracer in tracers
     ]
     levels = (-theta, theta) if theta and scores.shape[1] == 1 else ()
     return Outlines(
         regions,
-        placed([line for tracer in tracers[1:] for line in tracer.lines(0)]),
-        placed([line for level in levels for line in tracers[1].lines(level)]),
+        [line for tracer in tracers[1:] for line in tracer.lines(0)],
+        [line for level in levels for line in tracers[1].lines(level)],
     )

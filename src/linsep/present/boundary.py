@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
 
 from linsep.base.arrays import Floats, Ints
 from linsep.geometry.curves import outlines
@@ -56,7 +57,7 @@ def plot_boundary(
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["no", "no", "no", "yes"]
     >>> ax = plot_boundary(Perceptron().fit(X, y), X, y, feature_names=["a", "b"])
     >>> ax.get_xlabel(), ax.get_title(loc="left")
-    ('a', '4 of 4 rows right')
+    ('a', 'Right: 4/4 rows')
     """
     scene = make_scene(model, X, y, test_rows, features, feature_names)
     return draw_scene(axes_or_new(ax, *scene_size(scene)), scene, title)
@@ -78,7 +79,7 @@ def plot_distances(
     scene = make_scene(model, X, y, test_rows)
     ax = axes_or_new(ax)
     rows = drawn_rows(scene.y, MAX_DRAWN_ROWS)
-    side_legend(ax, _key(scene, rows) + _draw_distances(ax, scene, rows))
+    side_legend(ax, _key(scene, rows) + _draw_distances(ax, scene, rows), short(scene.target, 24))
     ax.set_title(_caption(scene, rows), loc="left", fontsize=10)
     return ax
 
@@ -97,7 +98,7 @@ def draw_scene(ax: Axes, scene: Scene, title: str | None = None) -> Axes:
     ax.set_title(_caption(scene, rows) if title is None else title, loc="left", fontsize=10, parse_math=False)
     if beside is not None:
         key += _draw_distances(beside, scene, rows)
-    side_legend(beside or ax, key)
+    side_legend(beside or ax, key, short(scene.target, 24))
     return ax
 
 
@@ -121,23 +122,33 @@ def _key(scene: Scene, rows: Ints) -> list[Artist]:
 def _caption(scene: Scene, rows: Ints) -> str:
     """The counts are of every row, drawn or not."""
     labelled, right = scene.is_labelled, scene.is_labelled & ~scene.is_wrong
-    groups = {"training rows": ~scene.is_test, "test rows": scene.is_test}
+    groups = {"training": ~scene.is_test, "test": scene.is_test}
     counts = [
-        f"{(right & group).sum():,} of {(labelled & group).sum():,} {name}"
+        f"{(right & group).sum():,}/{(labelled & group).sum():,} {name}"
         for name, group in (groups if scene.is_test.any() else {"rows": labelled}).items()
         if (labelled & group).any()
     ]
-    lines = [" and ".join(counts) + " right" if counts else "Rows by their predicted class"]
+    lines = ["Right: " + ", ".join(counts) if counts else "Rows by their predicted class"]
     if len(rows) < len(scene.y):
         lines.append(f"a sample of {len(rows):,} rows is drawn")
-    if missing := sum(np.isnan(axis.values) for axis in scene.axes).astype(bool).sum():  # type: ignore[union-attr]
+    if missing := np.isnan([axis.values for axis in scene.axes]).any(axis=0).sum():
         lines.append(f"not drawn here: {missing:,} with a missing value")
+    if any(_is_spread(scene, axis) for axis in scene.axes):
+        lines.append("whole numbers are spread a little")
     return "\n".join(lines)
 
 
 def _spread(codes: Floats | Ints, seed: int) -> Floats:
     """Rows of one level are scattered over a band, or they would hide each other."""
     return codes + np.random.default_rng(seed).uniform(-0.3, 0.3, len(codes))
+
+
+def _is_spread(scene: Scene, axis: Feature) -> bool:
+    """Whether many rows share a few whole numbers. Beside a line no row is moved, as it could cross."""
+    if scene.surface or axis.levels or not any(axis is own for own in scene.axes):
+        return False
+    values = axis.values[~np.isnan(axis.values)]
+    return len(values) > 0 and bool((values % 1 == 0).all() and np.ptp(values) < min(30, len(values) / 20))
 
 
 def _class_strips(scene: Scene) -> Feature:
@@ -147,7 +158,10 @@ def _class_strips(scene: Scene) -> Feature:
 
 
 def _scatter(ax: Axes, scene: Scene, rows: Ints, axes: Sequence[Feature]) -> Box:
-    placed = [_spread(axis.values, seed) if axis.levels else axis.values for seed, axis in enumerate(axes)]
+    placed = [
+        _spread(axis.values, seed) if axis.levels or _is_spread(scene, axis) else axis.values
+        for seed, axis in enumerate(axes)
+    ]
     points = np.column_stack(placed)
     box = padded_box(points[rows])
     rows = rows[~np.isnan(points[rows]).any(axis=1)]
@@ -159,7 +173,7 @@ def _scatter(ax: Axes, scene: Scene, rows: Ints, axes: Sequence[Feature]) -> Box
             box.low[side], box.high[side] = -0.6, len(axis.levels) - 0.4
         _mark_ticks(ticks, axis, box.low[side], box.high[side])
     ax.set(xlim=(box.low[0], box.high[0]), ylim=(box.low[1], box.high[1]))
-    name_axes(ax, short(axes[0].name, 60), short(axes[1].name, 50))
+    name_axes(ax, short(axes[0].name, 48), short(axes[1].name, 38))
     return box
 
 
@@ -171,7 +185,9 @@ def _mark_ticks(ticks: Axis, axis: Feature, low: float, high: float) -> None:
         ticks.set_ticks(shown, [short(axis.levels[at], 20) for at in shown], parse_math=False, **style)
     elif axis.is_date:
         _mark_dates(ticks, low, high)
-    else:
+    elif high - low < 0.01 * abs(high):
+        # The ticks need many digits here, so there is room for few.
+        ticks.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         # An offset would have the reader add it to every tick.
         ticks.get_major_formatter().set_useOffset(high - low < 1e-4 * abs(high))  # type: ignore[attr-defined]
 
@@ -192,7 +208,9 @@ def _draw_plane(ax: Axes, scene: Scene, rows: Ints) -> list[Artist]:
         _name_clusters(ax, scene, rows)
     if scene.surface is None:
         return []
-    shapes = outlines(scene.surface, box, scene.theta, scene.zero_is_positive)
+    points = np.column_stack([axis.values[rows] for axis in axes])
+    whole = points[~np.isnan(points).any(axis=1)]
+    shapes = outlines(scene.surface, box, scene.theta, scene.zero_is_positive, whole)
     draw_regions(ax, shapes.regions, range(len(shapes.regions)))
     draw_lines(ax, shapes.boundary, **BOUNDARY)
     draw_lines(ax, shapes.dead_zone, **DASHED)

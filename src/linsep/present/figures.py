@@ -28,9 +28,11 @@ _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def new_figure(width: float = 7.0, height: float = 4.6, layout: str | None = "constrained") -> Figure:
+def new_figure(
+    width: float = 7.0, height: float = 4.6, layout: str | None = "constrained", dpi: int = 150
+) -> Figure:
     """An empty figure, in inches, that needs no display. Add axes with `.subplots()`."""
-    return Figure(figsize=(width, height), dpi=150, layout=layout)  # type: ignore[arg-type]
+    return Figure(figsize=(width, height), dpi=dpi, layout=layout)  # type: ignore[arg-type]
 
 
 def axes_or_new(ax: Axes | None, width: float = 7.0, height: float = 4.6) -> Axes:
@@ -53,7 +55,7 @@ def name_axes(ax: Axes, x: str = "", y: str = "", title: str | None = None) -> N
     ax.tick_params(color=GREY, labelsize=9)
 
 
-def side_legend(ax: Axes, handles: Sequence[Artist] | None = None) -> None:
+def side_legend(ax: Axes, handles: Sequence[Artist] | None = None, title: str | None = None) -> None:
     """A legend to the right of the axes, off the data."""
     handles = ax.get_legend_handles_labels()[0] if handles is None else handles
     legend = ax.legend(
@@ -63,11 +65,14 @@ def side_legend(ax: Axes, handles: Sequence[Artist] | None = None) -> None:
         bbox_to_anchor=(1.01, 1),
         borderaxespad=0,
         frameon=False,
+        title=title,
+        title_fontsize=9,
+        alignment="left",
         fontsize=9,
         labelspacing=0.35,
         ncols=-(-len(handles) // _LEGEND_ROWS),
     )
-    for text in legend.get_texts():
+    for text in (*legend.get_texts(), legend.get_title()):
         text.set_parse_math(False)
     figure = ax.get_figure(root=True)
     if figure is not None and figure.get_layout_engine() is None:

@@ -16,6 +16,8 @@ from linsep.present.palette import GREY, INK, class_colour, class_marker, region
 
 # A key to more classes than this would leave no room for the picture.
 _MOST_CLASSES_IN_KEY = 54
+# At one nominal size a square looks larger than a disc, and a triangle smaller.
+_AREA_FACTORS = {"o": 1.0, ".": 1.0, "s": 0.8, "D": 0.7}
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.2}
 DASHED: dict[str, Any] = {"color": "#555555", "linewidth": 0.9, "linestyle": (0, (4, 3))}
 
@@ -39,7 +41,7 @@ def draw_lines(ax: Axes, segments: Sequence[Floats] | Floats, zorder: float = 4,
 
 def marker_area(n_rows: int) -> float:
     """In points²: the more rows, the smaller."""
-    return float(np.clip(420 / np.sqrt(max(n_rows, 1)), 6, 42))
+    return float(np.clip(420 / np.sqrt(max(n_rows, 1)), 6, 64))
 
 
 def draw_rows(ax: Axes, points: Floats, y: Ints, is_test: Bools, is_wrong: Bools, area: float) -> None:
@@ -51,15 +53,19 @@ def draw_rows(ax: Axes, points: Floats, y: Ints, is_test: Bools, is_wrong: Bools
         colour, marker = (class_colour(code), class_marker(code)) if code >= 0 else (GREY, ".")
         filled = {"facecolors": colour, "edgecolors": "white", "linewidths": 0.4 * weight, "alpha": 0.85}
         hollow = {"facecolors": "white", "edgecolors": colour, "linewidths": 1.2 * weight, "zorder": 2}
+        # A rare class must not get lost among the small marks of a crowd.
+        size = _AREA_FACTORS.get(marker, 1.3) * (
+            max(area, 16) if 100 * (y == code).sum() < len(y) and len(codes) < 10 else area
+        )
         style: Any
         for rows, style in (((y == code) & ~is_test, filled), ((y == code) & is_test, hollow)):
             if rows.any():
-                ax.scatter(points[rows, 0], points[rows, 1], s=area, marker=marker, **style)
+                ax.scatter(points[rows, 0], points[rows, 1], s=size, marker=marker, **style)
     if is_wrong.any():
         # Where errors are many, heavy rings would hide the rows.
         crowded = is_wrong.sum() > 100 and area < 20
-        ring: Any = {"facecolors": "none", "edgecolors": INK, "alpha": 0.55 if crowded else 1}
-        width = (0.55 if crowded else 0.9) * weight
+        ring: Any = {"facecolors": "none", "edgecolors": INK, "alpha": 0.75 if crowded else 1}
+        width = (0.65 if crowded else 0.9) * weight
         ax.scatter(*points[is_wrong].T, s=3.4 * area, linewidths=width, zorder=3, **ring)  # type: ignore[misc]
 
 

@@ -11,6 +11,7 @@ from linsep.base.arrays import Floats
 from linsep.base.progress import note, progress
 from linsep.geometry.regions import Box, class_regions, inner_edges, level_line, padded_box
 from linsep.present.figures import new_figure
+from linsep.present.labels import Label, Labels
 from linsep.present.marks import (
     BOUNDARY,
     DASHED,
@@ -47,7 +48,7 @@ def pair_figures(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> Iterato
     if len(cells) < len(study.cells):
         note(f"The pictures show each class pair's best cells: {len(cells):,} of {len(study.cells):,}.")
     # Where it can, each class pair starts a new row.
-    fitting = [count for count in range(_MOST_COLUMNS, 2, -1) if per_pair % count == 0]
+    fitting = [count for count in range(_MOST_COLUMNS, 3, -1) if per_pair % count == 0]
     columns = min(fitting[0] if fitting else _MOST_COLUMNS, len(cells))
     size = columns * (_ROWS_PER_PAGE + (n_pairs * per_pair <= columns * (_ROWS_PER_PAGE + 1)))
     pages = [cells[start : start + size] for start in range(0, len(cells), size)]
@@ -110,7 +111,7 @@ def _boundaries(
     draw_lines(sheet.ax, lines, **BOUNDARY)
     draw_lines(sheet.ax, best_lines, **DASHED)
     points, y, is_test, is_wrong = map(np.concatenate, zip(*marks, strict=True))
-    draw_rows(sheet.ax, points, y, is_test, is_wrong, 0.4 * marker_area(len(y) // len(cells)))
+    draw_rows(sheet.ax, points, y, is_test, is_wrong, 0.45 * marker_area(len(y) // len(cells)))
     key = [*row_key(data.classes, y, is_test, is_wrong), key_line("perceptron", **BOUNDARY)]
     key += [key_line("best line on all rows", **DASHED)] if best_lines else []
     return sheet.finished(f"Decision boundaries{where}" + "; a sample of the rows is drawn" * sampled, key)
@@ -160,13 +161,14 @@ def accuracy_map(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> Figure:
     figure = new_figure(max(3.4 + 0.48 * len(columns), 6.5), 2.3 + 0.28 * len(rows))
     ax = figure.subplots()
     ax.pcolormesh(values, cmap="Blues", vmin=0.5, vmax=1.08, edgecolors="white", linewidth=1)
+    labels = []
     for (row, column), value in np.ndenumerate(values):
         verdict = verdicts.get(Cell(rows[row], columns[column]))
         text = accuracy_text(value) + ("*" if verdict and verdict.separable else "")
-        colour = "white" if value > 0.84 else INK
-        ax.text(
-            column + 0.5, row + 0.5, text, ha="center", va="center", fontsize=8, color=colour, in_layout=False
+        labels.append(
+            Label(column + 0.5, row + 0.63, text, 8, "center", colour="white" if value > 0.84 else INK)
         )
+    ax.add_artist(Labels(labels))
     features = [
         ", ".join(short(name, 18) for name in study.feature_names(Cell(0, column))) for column in columns
     ]

@@ -13,7 +13,7 @@ from linsep.studies.pairs import Cell, PairsStudy
 
 _MOST_CELLS_PRINTED = 500
 _MOST_FEATURES_PRINTED = 40
-_VERDICT_WORDS = {True: "yes", False: "no", None: "undecided"}
+_WORDS = {True: "yes", False: "no", None: "undecided"}
 
 
 def accuracy_text(value: float) -> str:
@@ -46,7 +46,7 @@ def print_pairs(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> None:
             score(study.train[cell]),
             score(study.test[cell]),
             f"{study.epochs[cell].mean():,.0f}",
-            _VERDICT_WORDS[verdict.separable] if verdict else "-",
+            _WORDS[verdict.separable] if verdict else "-",
             f"{verdict.rows - verdict.errors:,} of {verdict.rows:,}"
             if verdict and verdict.errors is not None
             else "-",
@@ -74,18 +74,31 @@ def print_pairs(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> None:
     _print_ranking(study)
 
 
+def _ranked(study: PairsStudy) -> list[dict[str, Any]]:
+    studied = {feature.name for feature in study.data.features}
+    return [
+        {"feature": name, "relevance": relevance, "auc": study.data.aucs[name], "studied": name in studied}
+        for name, relevance in study.ranking.items()
+    ]
+
+
 def _print_ranking(study: PairsStudy) -> None:
-    accuracies, ranking = study.feature_accuracies(), list(study.data.relevance.items())
-    print_line("Features by relevance (the AUC of the feature alone, averaged over the class pairs):")
+    ranked, picked = _ranked(study), study.trial is not None
+    print_line("Features by relevance (the mean training accuracy of the cells that use the feature):")
     print_table(
-        ["feature", "relevance", "accuracy of its cells"],
+        ["feature", "relevance", "AUC alone", *["studied"] * picked],
         [
-            [name, f"{relevance:.3f}", f"{accuracies[name]:.3f}" if name in accuracies else "not studied"]
-            for name, relevance in ranking[:_MOST_FEATURES_PRINTED]
+            [
+                one["feature"],
+                f"{one['relevance']:.3f}",
+                f"{one['auc']:.3f}",
+                *[_WORDS[one["studied"]]] * picked,
+            ]
+            for one in ranked[:_MOST_FEATURES_PRINTED]
         ],
     )
-    if len(ranking) > _MOST_FEATURES_PRINTED:
-        print_line(f"and {len(ranking) - _MOST_FEATURES_PRINTED:,} more, which --json lists.")
+    if len(ranked) > _MOST_FEATURES_PRINTED:
+        print_line(f"and {len(ranked) - _MOST_FEATURES_PRINTED:,} more, which --json lists.")
 
 
 def _measures(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, list[Any]]:
@@ -109,7 +122,7 @@ def _measures(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, 
 
 
 def pairs_json(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, Any]:
-    measures, accuracies = _measures(study, verdicts), study.feature_accuracies()
+    measures = _measures(study, verdicts)
     return {
         "cells": [
             {
@@ -124,10 +137,7 @@ def pairs_json(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str,
         "mean_train_accuracy": _means(study.train).mean(),
         "mean_test_accuracy": _means(study.test).mean(),
         "repeats": study.data.plan.repeats,
-        "feature_ranking": [
-            {"feature": name, "relevance": relevance, "mean_accuracy": accuracies.get(name)}
-            for name, relevance in study.data.relevance.items()
-        ],
+        "feature_ranking": _ranked(study),
     }
 
 

@@ -12,9 +12,10 @@ from matplotlib.ticker import MaxNLocator
 from linsep.base.arrays import Floats
 from linsep.geometry.regions import Box
 from linsep.present.figures import new_figure
+from linsep.present.labels import Label, Labels
 from linsep.present.marks import draw_lines
 from linsep.present.names import short
-from linsep.present.palette import GREY, INK
+from linsep.present.palette import GREY
 from linsep.studies.columns import Feature
 
 # In inches, which are also the units of the sheet's Axes.
@@ -22,7 +23,7 @@ _LEFT, _RIGHT, _BELOW, _ABOVE = 0.58, 0.14, 0.46, 0.44
 _TICK = 0.035
 _KEY_LINE = 0.2
 _HEADING = 0.42
-_LOCATOR = MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=2)
+_LOCATOR = MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=2)
 
 Ticks = Sequence[tuple[float, str]]
 
@@ -41,8 +42,9 @@ class Sheet:
         self._pitch = self._size + np.array([_LEFT + _RIGHT, _BELOW + _ABOVE])
         self._added = 0
         self._rules: list[Floats] = []
-        self._figure = new_figure(layout=None)
-        self.ax = self._figure.add_axes((0, 0, 1, 1))
+        self._labels: list[Label] = []
+        self._figure = new_figure(layout=None, dpi=120)
+        self.ax = self._figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[])
         self.ax.set_axis_off()
 
     def add(self, box: Box, titles: tuple[str, str], names: Sequence[str], ticks: Sequence[Ticks]) -> Panel:
@@ -55,39 +57,40 @@ class Sheet:
         self._rules.append(np.array([[left, top], [left, bottom], [right, bottom]]))
         self._text(left, top + 0.21, titles[0], 8, weight="bold")
         self._text(left, top + 0.07, titles[1], 7.5)
-        self._text((left + right) / 2, bottom - 0.31, short(names[0], 30), 8, ha="center")
-        self._text(left - 0.44, (bottom + top) / 2, short(names[1], 24), 8, ha="center", rotation=90)
+        self._text((left + right) / 2, bottom - 0.31, short(names[0], 30), 8, align="center")
+        self._text(left - 0.44, (bottom + top) / 2, short(names[1], 24), 8, align="center", rotation=90)
         for value, label in ticks[0]:
             at = panel.place(np.array([value, 0.0]))[0]
             self._rules.append(np.array([[at, bottom], [at, bottom - _TICK]]))
-            self._text(at, bottom - 0.15, label, 7, ha="center")
+            self._text(at, bottom - 0.15, label, 7, align="center")
         upright = max((len(label) for _, label in ticks[1]), default=0) <= 5
         for value, label in ticks[1]:
             at = panel.place(np.array([0.0, value]))[1]
             self._rules.append(np.array([[left, at], [left - _TICK, at]]))
             if upright:
-                self._text(left - 0.06, at - 0.035, label, 7, ha="right")
+                self._text(left - 0.06, at - 0.035, label, 7, align="right")
             else:
-                self._text(left - 0.08, at, label, 7, ha="center", rotation=90)
+                self._text(left - 0.08, at, label, 7, align="center", rotation=90)
         return panel
 
     def finished(self, heading: str, key: Sequence[Artist]) -> Figure:
         """The page, with its heading and key above the panels."""
         draw_lines(self.ax, self._rules, color=GREY, linewidth=0.7)
         labels = [str(entry.get_label()) for entry in key]
-        entry = 0.62 + 0.068 * max(map(len, labels))
+        entry = 0.65 + 0.07 * np.sort([len(label) for label in labels])[-6:].mean()
         width = max(self._columns * self._pitch[0], 0.085 * len(heading), 2 * entry) + 0.15
         per_line = int(width // entry)
         top = self._rows * self._pitch[1] - (-len(key) // per_line) * _KEY_LINE + 0.1
         self._text(0.17, top + 0.1, heading, 11)
+        self.ax.add_artist(Labels(self._labels)).set_clip_on(False)
         corner: Any = {"loc": "upper left", "bbox_to_anchor": (0.1, top), "bbox_transform": self.ax.transData}
         self.ax.legend(key, labels, ncols=per_line, frameon=False, fontsize=9, borderaxespad=0, **corner)
         self.ax.set(xlim=(0, width), ylim=(0, top + _HEADING))
         self._figure.set_size_inches(width, top + _HEADING)
         return self._figure
 
-    def _text(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
-        self.ax.text(x, y, text, fontsize=size, color=INK, parse_math=False, rotation_mode="anchor", **style)
+    def _text(self, *label: Any, **style: Any) -> None:
+        self._labels.append(Label(*label, **style))
 
 
 def number_ticks(low: float, high: float) -> Ticks:

@@ -22,7 +22,7 @@ class Feature(NamedTuple):
 
 def table_features(table: Table, readings: dict[str, Reading]) -> list[Feature]:
     # Imported here, so that plotting an estimator on arrays does not load Polars.
-    from linsep.data.categories import MISSING_LEVEL, fit_category
+    from linsep.data.categories import fit_category, missing_count
     from linsep.data.values import read_values
 
     numeric = {name: reading for name, reading in readings.items() if reading.kind != "category"}
@@ -35,7 +35,13 @@ def table_features(table: Table, readings: dict[str, Reading]) -> list[Feature]:
     for name in readings.keys() - numeric.keys():
         coded = table.coded(name)
         category = fit_category(name, coded.counts())
-        levels = tuple(level for level in category.levels if level != MISSING_LEVEL)
-        places = np.array([levels.index(level) if level in levels else np.nan for level in category.levels])
-        found[name] = Feature(name, places[category.slot_of_rows(coded)].astype(float), levels)
+        # A few missing cells are pooled with the rare values, which a plot must not show them as.
+        known = np.array(
+            [cell in category.levels or not missing_count({cell: 1}) for cell in coded.spellings], bool
+        )[coded.codes]
+        slots, places = np.unique(category.slot_of_rows(coded)[known], return_inverse=True)
+        found[name] = Feature(
+            name, np.full(len(known), np.nan), tuple(category.levels[slot] for slot in slots)
+        )
+        found[name].values[known] = places
     return [found[name] for name in readings]

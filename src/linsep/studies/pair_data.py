@@ -7,7 +7,6 @@ import numpy as np
 
 from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.errors import LinsepError, check_limit, check_number
-from linsep.data.cells import listed
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout, shuffled_holdout
 from linsep.learn.perceptron.settings import PerceptronSettings
@@ -47,19 +46,20 @@ class PairData:
     classes: tuple[str, ...]
     features: list[Feature]  # those studied, on every row
     y: Ints
-    relevance: dict[str, float]  # of every usable feature, the most relevant first
+    aucs: dict[str, float]  # of every usable feature by itself, the highest first
     rows: Ints  # those that the perceptrons get
     held_out: Bools | None  # (repeats, rows): the stratified splits
-    notes: list[str]
+    left_out: list[str]  # the features that are no single axis
 
     def split(self, pair: tuple[int, int], repeats: range) -> tuple[Ints, Ints]:
         """A class pair's training rows and test rows, each as (repeats, rows)."""
         return _split(self.plan, self.y, self.rows, self.held_out, pair, repeats)
 
 
-def pair_data(dataset: Dataset, plan: PairsPlan) -> PairData:
-    names, notes = _usable_names(dataset)
-    n_features, n_classes = min(len(names), plan.top or len(names)), len(dataset.classes)
+def pair_data(dataset: Dataset, plan: PairsPlan, most_features: int | None = None) -> PairData:
+    """With `most_features`, only that many are kept: those that best order the classes by themselves."""
+    names, left_out = _usable_names(dataset)
+    n_features, n_classes = min(len(names), most_features or len(names)), len(dataset.classes)
     cells = comb(n_classes, 2) * comb(n_features, 2)
     remedy = "pick the most relevant features with --top, or name some with --features or --classes"
     check_limit("cells", cells, MAX_CELLS, remedy)
@@ -70,21 +70,18 @@ def pair_data(dataset: Dataset, plan: PairsPlan) -> PairData:
     most = int(np.clip(_ROWS_IN_ALL_FITS // (cells * plan.repeats), _FEWEST_SAMPLED, _MOST_ROWS_IN_A_FIT))
     if (largest := int(np.sort(np.bincount(y))[-2:].sum())) > most:
         rows = holdout(y, 1 - most / largest, plan.seed(0))[0]
-        notes.append(f"The perceptrons get a stratified sample of {len(rows):,} of the {len(y):,} rows.")
     held_out = _stratified_masks(y[rows], plan) if plan.stratify else None
 
     # Test rows must have no say in which features are studied.
     tested = [
         _split(plan, y, rows, held_out, (code - 1, code), range(1))[1][0] for code in range(1, n_classes)
     ]
-    ranking = _ranking(dataset, names, np.setdiff1d(rows, np.concatenate(tested)))
-    chosen = set(list(ranking)[:n_features])
-    if n_features < len(names) and plan.repeats > 1:
-        notes.append("--top picks by the first split's training rows, which can flatter the later splits.")
+    aucs = _single_aucs(dataset, names, np.setdiff1d(rows, np.concatenate(tested)))
+    chosen = set(list(aucs)[:n_features])
     features = table_features(
         dataset.table, {name: dataset.readings[name] for name in names if name in chosen}
     )
-    return PairData(plan, dataset.classes, features, y, ranking, rows, held_out, notes)
+    return PairData(plan, dataset.classes, features, y, aucs, rows, held_out, left_out)
 
 
 def _usable_names(dataset: Dataset) -> tuple[list[str], list[str]]:
@@ -97,12 +94,10 @@ def _usable_names(dataset: Dataset) -> tuple[list[str], list[str]]:
             f"A pairs study needs two features that are numbers or have two values, and "
             f"{dataset.table.source} has {len(names)}; use linsep plot or linsep report instead."
         )
-    return names, [
-        f"Left out of the pairs, as categories of more than two levels: {listed(wide)}."
-    ] if wide else []
+    return names, wide
 
 
-def _ranking(dataset: Dataset, names: list[str], rows: Ints) -> dict[str, float]:
+def _single_aucs(dataset: Dataset, names: list[str], rows: Ints) -> dict[str, float]:
     n_classes = len(dataset.classes)
     rows = rows[rows_per_class(dataset.y[rows], max(_ROWS_TO_RANK_BY // n_classes, 100))]
     table, y, step = dataset.table.take(rows), dataset.y[rows], _VALUES_READ_AT_ONCE // max(len(rows), 1) + 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from math import comb, isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,13 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints
 from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
+from linsep.data.cells import listed
 from linsep.data.dataset import Dataset
 from linsep.learn.perceptron.many import Fits, fit_many
 from linsep.studies.pair_data import PairData, PairsPlan, filled, pair_data
 
 _ROWS_PER_BATCH = 200_000
+_MOST_CELLS_OF_A_TRIAL = 5000
 _MOST_POINTS_IN_A_CURVE = 120
 
 
@@ -50,6 +53,7 @@ class PairsStudy:
     test: Floats
     epochs: Floats
     weights: Floats  # with a last axis of two weights and the bias; the positive side is the second class
+    trial: "PairsStudy | None" = None  # the study on more features by which `plan.top` picked these
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -72,12 +76,31 @@ class PairsStudy:
     def feature_names(self, cell: Cell) -> list[str]:
         return [self.data.features[place].name for place in self.feature_pairs[cell.features]]
 
-    def feature_accuracies(self) -> dict[str, float]:
-        """For each feature, the mean `accuracy` of the cells that use it."""
-        return {
-            feature.name: float(self.accuracy[:, (self.feature_pairs == place).any(axis=1)].mean())
+    @cached_property
+    def ranking(self) -> dict[str, float]:
+        """Each feature's relevance, highest first: the mean training accuracy of the cells that use it."""
+        if self.trial is not None:
+            return self.trial.ranking
+        scores = {
+            feature.name: float(self.train[:, (self.feature_pairs == place).any(axis=1)].mean())
             for place, feature in enumerate(self.data.features)
         }
+        return dict(sorted(scores.items(), key=lambda item: (-round(item[1], 9), -self.data.aucs[item[0]])))
+
+    @property
+    def notes(self) -> list[str]:
+        data, notes = self.data, []
+        if data.left_out:
+            notes.append(f"Left out of the pairs, for having over two levels: {listed(data.left_out)}.")
+        if len(data.rows) < len(data.y):
+            notes.append(
+                f"The perceptrons get a stratified sample: {len(data.rows):,} of {len(data.y):,} rows."
+            )
+        if len(self.ranking) < len(data.aucs):
+            notes.append(f"--top tried the {len(self.ranking):,} features that are the most telling alone.")
+        if self.trial is not None and data.plan.repeats > 1:
+            notes.append("--top picks by the first split's training rows, which can flatter the later ones.")
+        return notes
 
     def curve(self, cell: Cell) -> Curve:
         """The first split's training of one cell, run again with its steps recorded."""
@@ -95,7 +118,20 @@ def pairs_study(dataset: Dataset, plan: PairsPlan = PairsPlan(), tasks: TaskMap 
     >>> study.train.shape, float(study.train[0].min())
     ((3, 6, 5), 1.0)
     """
-    data = pair_data(dataset, plan)
+    if plan.top is None or plan.top >= len(dataset.readings):
+        return _study(pair_data(dataset, plan), tasks)
+    # A feature can be weak alone and strong beside another, so the pick goes by a trial of the pairs.
+    affordable = isqrt(2 * _MOST_CELLS_OF_A_TRIAL // comb(len(dataset.classes), 2))
+    trial = _study(pair_data(dataset, replace(plan, repeats=1), max(affordable, plan.top)), tasks)
+    picked = list(trial.ranking)[: plan.top]
+    data = pair_data(dataset.with_features([name for name in dataset.readings if name in picked]), plan)
+    return replace(
+        _study(replace(data, aucs=trial.data.aucs, left_out=trial.data.left_out), tasks), trial=trial
+    )
+
+
+def _study(data: PairData, tasks: TaskMap) -> PairsStudy:
+    plan = data.plan
     class_pairs = list(combinations(range(len(data.classes)), 2))
     feature_pairs = np.column_stack(np.triu_indices(len(data.features), 1))
     sizes = np.bincount(data.y[data.rows], minlength=len(data.classes))

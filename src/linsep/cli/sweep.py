@@ -1,0 +1,146 @@
+"""`linsep sweep`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from linsep.base.errors import LinsepError
+from linsep.base.files import check_outputs
+from linsep.base.progress import note
+from linsep.cli.common_options import Json
+from linsep.cli.data_options import DataOptions
+from linsep.cli.model_options import ModelOptions, Seed
+from linsep.data.write import write_csv
+from linsep.present.formats import picture_format
+from linsep.present.sweep import print_sweep, sweep_columns, sweep_json
+from linsep.present.terminal import print_json
+from linsep.studies.sweep import sweep_journal, sweep_study
+from linsep.studies.sweep_grid import Grid, expand_grid, parameters_of, parse_grid, value_text
+from linsep.studies.training import Recipe
+
+_FOLDS = 5
+
+
+def command(
+    data: DataOptions,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    *,
+    grid: Annotated[
+        list[str],
+        typer.Option(
+            metavar="NAME=V,V…",
+            help="A parameter and its values; 0..9 is a run of whole numbers. NAME is a learner's flag, "
+            "or seed, model, log, degree or class-weight. Give as many as you like.",
+        ),
+    ],
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE…", help="Labelled files to score on.  [default: cross-validation]"),
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option(help=f"The folds of the cross-validation.  [default: {_FOLDS}]")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Write a row per setting. With it, an interrupted sweep resumes."),
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw each factor's effect: .png, .svg or .pdf.")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = False,
+    learner: ModelOptions,
+) -> None:
+    """Try every combination of settings, name the best, and measure each factor's effect.
+
+    The learner's flags set whatever --grid does not vary. By default the learner is a perceptron.
+
+    Example: linsep sweep iris --grid rule=margin,step,sign --grid max-iter=5,50 --out sweep.csv
+    """
+    factors, sources = _with_extra_words(grid, test or [], more or [])
+    if sources and folds is not None:
+        raise LinsepError("--test and --folds are two ways to score; give one of them.")
+    check_outputs([out, plot], [data.source, *sources])
+    varied = parse_grid(factors)
+    bases = _bases(learner, varied, seed)
+    if plot and picture_format(plot) and max(map(len, varied.values())) < 2:
+        raise LinsepError("--plot draws the effect of a factor; give --grid two values or more.")
+    dataset, tests = data.load(), [data.reading.read(source) for source in sources]
+    if dataset.targets is not None and "perceptron" in bases and learner.perceptron.multiclass is None:
+        # As in `fit`, a perceptron on a pattern file is a threshold net.
+        net = bases["perceptron"]
+        bases["perceptron"] = replace(net, settings=replace(net.settings, multiclass="ovr"))  # type: ignore[arg-type]
+    settings = expand_grid(varied, bases)
+    cv = _FOLDS if folds is None else folds
+    # A pipe or a device has no folder to keep a journal in.
+    resumable = out is not None and (out.is_file() or not out.exists())
+    journal = sweep_journal(out.resolve(), dataset, settings, tests, cv, seed) if out and resumable else None
+    sweep = sweep_study(dataset, varied, settings, tests, cv, seed, journal)
+    if out:
+        write_csv(sweep_columns(sweep), out)
+    if journal:
+        journal.remove()
+    if json:
+        print_json(sweep_json(sweep))
+    else:
+        print_sweep(sweep)
+    if plot:
+        from linsep.present.figures import save_figure
+        from linsep.present.sweep_plot import effects_figure
+
+        save_figure(effects_figure(sweep), plot)
+    written = " and ".join(str(path) for path in (out, plot) if path)
+    note(
+        f"Wrote {written}."
+        if written
+        else "--out CSV writes a row per setting; --plot FILE draws the effects."
+    )
+
+
+def _with_extra_words(grid: list[str], test: list[str], words: list[str]) -> tuple[list[str], list[str]]:
+    """An option takes one word, so the rest of `--test A B C` or `--grid X=1 Y=2` arrives as arguments."""
+    factors = [word for word in words if "=" in word and not Path(word).exists()]
+    files = [word for word in words if word not in factors]
+    if files and not test:
+        raise LinsepError(
+            f"{files[0]!r} is unexpected; join a parameter's values by commas, and put test files "
+            "after --test."
+        )
+    return grid + factors, test + files
+
+
+def _bases(learner: ModelOptions, grid: Grid, seed: int) -> dict[str, Recipe]:
+    """For each kind of model, the recipe that the flags give. The grid's names help to pick the learner."""
+    if learner.model == "auto":
+        raise LinsepError(
+            "A sweep varies named learners; name one with --model, or several with --grid model=A,B."
+        )
+    first = {
+        name: "none" if values[0] is None else value_text(values[0]) if name == "Cs" else values[0]
+        for name, values in grid.items()
+    }
+    bases = {}
+    for kind in grid.get("model", [learner.model]):
+        # Among several kinds, a flag is for those that have it.
+        own = (
+            parameters_of(kind) | ({"textbook"} if kind == "perceptron" else set())
+            if "model" in grid
+            else None
+        )
+
+        def flags(group: Any, own: set[str] | None = own) -> Any:
+            given = {name: first.get(name, value) for name, value in vars(group).items()}
+            return replace(
+                group,
+                **{name: value if own is None or name in own else None for name, value in given.items()},
+            )
+
+        options = replace(
+            learner, model=kind, perceptron=flags(learner.perceptron), others=flags(learner.others)
+        )
+        recipe = options.recipe(seed) or replace(options, model="perceptron").recipe(seed)
+        assert recipe is not None
+        bases[recipe.settings.kind] = recipe
+    return bases
