@@ -1,5 +1,6 @@
 """The `linsep` command: picks the subcommand, and turns a user's mistake into a sentence and exit code 2."""
 
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -66,7 +67,10 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     set_reporter(TerminalReporter())
     try:
-        build_app(arguments)(arguments, prog_name="linsep")
+        app = build_app(arguments)
+        # Importing Polars makes a blocked read deaf to Ctrl-C.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        app(arguments, prog_name="linsep")
     except LinsepError as error:
         print_error(str(error))
         sys.exit(2)

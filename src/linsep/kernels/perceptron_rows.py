@@ -82,7 +82,7 @@ def _sparse_scores(
 
 
 @njit(fastmath=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def _rescaled_step(value: float, centre: float, inverse: float) -> float:
+def rescaled_step(value: float, centre: float, inverse: float) -> float:
     """In this order only: `inverse` squared may overflow."""
     return (value - centre) * inverse * inverse
 
@@ -90,7 +90,7 @@ def _rescaled_step(value: float, centre: float, inverse: float) -> float:
 def _dense_add_scaled(X: Any, row: int, amount: float, w: Any, scaling: Any) -> float:
     shift = 0.0
     for j in range(X.shape[1]):
-        step = _rescaled_step(X[row, j], scaling[MEAN, j], scaling[INVERSE, j])
+        step = rescaled_step(X[row, j], scaling[MEAN, j], scaling[INVERSE, j])
         w[j] += amount * step
         shift += scaling[MEAN, j] * step
     return shift
@@ -100,7 +100,7 @@ def _sparse_add_scaled(X: Any, row: int, amount: float, w: Any, scaling: Any) ->
     shift = 0.0
     for at in range(X.indptr[row], X.indptr[row + 1]):
         j = X.indices[U(at)]
-        step = _rescaled_step(X.data[U(at)], scaling[CENTRE, j], scaling[INVERSE, j])
+        step = rescaled_step(X.data[U(at)], scaling[CENTRE, j], scaling[INVERSE, j])
         w[j] += amount * step
         shift += scaling[MEAN, j] * step
     w[scaling.shape[1] + DEBT] += amount

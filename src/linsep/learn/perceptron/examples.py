@@ -74,10 +74,7 @@ class Examples:
     def moments(self) -> Moments:
         """Of the first set's columns, then the second's, and so on."""
         side_by_side = self.X if self.sets == 1 else self._stack.swapaxes(0, 1).reshape(self.n_rows, -1)
-        moments = column_moments(MemoryBlocks(side_by_side, self.targets[: self.n_rows, 0], self.weights))
-        if not np.isfinite(moments.mean + moments.std).all():
-            require_finite(self.X)
-        return moments
+        return column_moments(MemoryBlocks(side_by_side, self.targets[: self.n_rows, 0], self.weights))
 
     def row_length(self) -> Floats:
         """Per set, the root mean square length of a row with its constant 1, from a sample."""

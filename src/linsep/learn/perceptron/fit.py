@@ -88,14 +88,15 @@ class Training:
         epochs, done = units["epochs"].tolist(), self._history.shape[1]
         # As (measures, groups of outputs, epochs).
         history = np.concatenate(histories, axis=1)[:, : max(epochs) - done].transpose(2, 0, 1)
-        totals = history.sum(axis=1)
-        totals[CHANGE] = history[CHANGE].max(axis=0)
+        totals = history[:, 0].copy()
+        if history.shape[1] > 1:
+            totals[MISTAKES], totals[ERRORS] = history[MISTAKES].sum(axis=0), history[ERRORS].sum(axis=0)
+            totals[CHANGE] = history[CHANGE].max(axis=0)
         for unit, stopped in enumerate(epochs):
             if stopped < max(epochs):
                 totals[ERRORS, stopped - done :] += units["errors"][unit] / examples.data.training_weight
         self._history = np.concatenate([self._history, totals], axis=1) if done else totals
-        # Judged on one part of a stream, lucky weights would win.
-        weights = kept_weights(self.nets, None if self._rows_seen is None else examples)[0]
+        weights = kept_weights(self.nets, examples, streamed=self._rows_seen is None)[0]
         stops = units["stop"].tolist()
         return Fit(
             np.ascontiguousarray(weights[:, :-1]),

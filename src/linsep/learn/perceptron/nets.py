@@ -12,12 +12,12 @@ from linsep.base.errors import LinsepError
 from linsep.base.threads import thread_count, thread_map
 from linsep.kernels import perceptron_state as state
 from linsep.kernels.perceptron import run_epochs
-from linsep.kernels.perceptron_state import BIAS, CURRENT, DEBT, INVERSE, MEAN, OWED, SCALE
+from linsep.kernels.perceptron_scaling import set_scalings
+from linsep.kernels.perceptron_state import BIAS, DEBT, INVERSE, MEAN, OWED, SCALE
 from linsep.kernels.shuffle import order_length
 from linsep.learn.checks import require_finite
 from linsep.learn.moments import Moments
 from linsep.learn.perceptron.examples import Examples
-from linsep.learn.perceptron.scaling import column_scaling, no_scaling, tie_width
 from linsep.learn.perceptron.settings import KEEPS, RULES, PerceptronSettings
 
 STOP_REASONS = ("partial_fit", "converged", "min_change", "plateau", "early_stopping", "max_iter")
@@ -80,14 +80,16 @@ class Nets:
             self.plans = self.plans.repeat(problems)
         if self._groups > 1:
             self.plans["first_class"] = np.arange(self._groups) * self._width
-        self._units = np.empty((problems, 1 if self.joint else self._width), state.UNIT)
-        self._units[...] = _FRESH_UNIT
+        self._units = _FRESH_UNIT.repeat(problems * (1 if self.joint else self._width)).reshape(problems, -1)
         if self._groups * self._width > self.outputs:
             self._units.reshape(-1)["stop"][self.outputs :] = state.CONVERGED
-        copies = state.PAID + 1 if any(one.penalty for one in settings) else state.PAID
+        self.penalised = any(one.penalty for one in settings)
+        copies = state.PAID + self.penalised
         shape = (self.columns + 2, self._width) if self.sparse else (self._width, self.columns + 2)
         self._nets = np.zeros((problems, copies, *shape))
-        self.scaling = no_scaling(problems, self.columns)
+        self.scaling = np.zeros((problems, 5, self.columns))
+        self.scaling[:, SCALE : INVERSE + 1] = 1.0
+        self._needs_row_length = any(one.tol is not None and not one.standardize for one in settings)
         self._periods: Ints | None = None
 
     @property
@@ -95,35 +97,29 @@ class Nets:
         """(fits, units) records."""
         return self._units.reshape(self.fits, -1)[:, : self.outputs]
 
-    def weights(self, copy: int = CURRENT) -> Floats:
-        """A copy of the weights as (fits, outputs, columns + 1), with the bias last, in units of η."""
-        stored = self._by_output[:, copy]
-        weights = stored[..., :-1].copy()
+    def weights(self, copies: list[int]) -> Floats:
+        """A new (fits, copies, outputs, columns + 1) array, with the bias last, in units of η."""
+        stored = self._by_output.take(copies, axis=1)
         if self.sparse:
-            weights[..., :-1] -= stored[..., self.columns + DEBT, None] * self.scaling[:, None, OWED]
-        return weights.reshape(self.fits, -1, self.columns + 1)[:, : self.outputs]
+            stored[..., :-2] -= stored[..., self.columns + DEBT, None] * self.scaling[:, None, None, OWED]
+        if self._groups > 1:
+            stored = np.concatenate(stored, axis=1)[None, :, : self.outputs]
+        return stored[..., :-1].copy()
 
     def prepare(self, examples: Examples, moments: Moments | None) -> None:
         """Fit the plans to the rows that come next. `moments` is needed if any fit rescales its columns."""
         plans, data = self.plans, examples.data
         if examples.sets > 1:
             plans["first_row"] = np.arange(examples.sets) * examples.n_rows
-        if any((plans["patience"] < _NEVER) > plans["scaled"]):
+        if self._needs_row_length:
             plans["radius"] = examples.row_length()
         if moments is not None:
-            for centred in set(plans["has_bias"].tolist()):
-                scaling, radius = column_scaling(moments, examples.sets, centred, self.sparse)
-                chosen = plans["scaled"] & (plans["has_bias"] == centred)
-                np.copyto(self.scaling, scaling, where=chosen[:, None, None])
-                np.copyto(plans["radius"], radius, where=chosen)
-            plans["tie"] = (
-                plans["scaled"] * tie_width(self.scaling) * (data.training_weight / data.n_training)
-            )
-            if self.sparse:
-                plans["bias_owed"] = np.vecdot(self.scaling[:, MEAN], self.scaling[:, OWED])
+            mean_weight = data.training_weight / data.n_training
+            if not set_scalings(np.array(moments[:4]), mean_weight, self.sparse, plans, self.scaling):
+                require_finite(examples.X)
         if data.n_training * self.columns * self.outputs <= _WORK_FOR_EXACT_POCKET:
             plans["exact_pocket"] = True
-        if self._nets.shape[1] > state.PAID:
+        if self.penalised:
             # A penalty touches every weight, so on wide, mostly empty rows it is paid for several at once.
             cost = (examples.density() * self.columns + 16) / self.columns
             rows = np.where((cost < 1 / 16) & (self.columns > 256), 1 / cost, 1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
 from linsep.base.threads import limit_threads
+from linsep.kernels.perceptron_state import CURRENT
 from linsep.learn.fit import Fit
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.fit import Training, epoch_counts, with_validation
@@ -34,7 +35,7 @@ def trace_perceptron(
     with limit_threads(1):  # one thread takes every output, and so can record them all
         training.begin(examples)
     nets, per_epoch = training.nets, examples.data.n_training
-    start = nets.weights()
+    start = nets.weights([CURRENT])[:, 0]
     steps = np.empty((min(max_steps, per_epoch * settings.max_iter), nets.outputs, nets.columns + 3))
     counts = epoch_counts(nets, examples, settings.max_iter)
     fit = training.finish(examples, [nets.run(examples, count, steps=steps)[0] for count in counts])

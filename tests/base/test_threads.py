@@ -1,0 +1,40 @@
+import threading
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+from linsep.base.arrays import c_order
+from linsep.base.threads import limit_threads, serial_blas, thread_map
+
+
+def test_nested_maps_keep_their_order_and_do_not_deadlock():
+    with limit_threads(2):
+        table = list(thread_map(lambda row: list(thread_map(lambda cell: row * cell, range(9))), range(30)))
+    assert table == [[row * cell for cell in range(9)] for row in range(30)]
+
+
+def test_one_job_means_the_callers_thread():
+    with limit_threads(1):
+        assert set(thread_map(lambda _: threading.get_ident(), range(5))) == {threading.get_ident()}
+
+
+def test_a_tasks_error_reaches_the_caller():
+    with limit_threads(2), pytest.raises(ZeroDivisionError):
+        list(thread_map(lambda number: 1 / number, range(-20, 20)))
+
+
+def test_blas_gets_its_threads_back():
+    before = [library["num_threads"] for library in threadpool_info()]
+    with serial_blas, serial_blas:
+        pass
+    assert [library["num_threads"] for library in threadpool_info()] == before
+
+
+@pytest.mark.parametrize("shape", [(30_001, 70), (9, 5000)])
+def test_c_order_copies_only_when_it_must(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    copy = c_order(np.asfortranarray(X))
+    assert c_order(X) is X
+    assert copy.flags.c_contiguous
+    assert np.array_equal(copy, X)
