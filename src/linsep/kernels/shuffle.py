@@ -17,7 +17,7 @@ _ROWS_FOR_RUNS = 1 << 15
 
 def order_length(count: int) -> int:
     """The room that `shuffle_into` needs."""
-    return count + 1 if count < _ROWS_FOR_RUNS else count + count // _RUN + _WINDOW + 8
+    return count if count < _ROWS_FOR_RUNS else count + count // _RUN + _WINDOW + 8
 
 
 @helper
@@ -31,26 +31,13 @@ def _mix(state: Any) -> Any:
 
 @helper
 def _permute(order: Any, count: int, seed: int, turn: int) -> None:
-    """Put a permutation of 0 … count - 1 in `order`, which needs one spare place.
-
-    Adding, multiplying by an odd number and x ^= x >> h each permute the integers of a fixed bit width.
-    Keyed rounds of those scramble a counter, and the values past `count` are passed over.
-    """
-    bits = U(4)
-    while U(1) << bits < U(count):
-        bits += U(1)
-    mask, half = (U(1) << bits) - U(1), bits >> U(1)
-    a = _mix(_mix(U(seed)) + U(turn))
-    b = _mix(a)
-    c = _mix(b)
-    filled = U(0)
-    for counter in range(np.intp(mask) + 1):
-        x = (U(counter) * (a | U(1)) + (a >> U(32))) & mask
-        x = ((x ^ (x >> half)) * (b | U(1)) + (b >> U(32))) & mask
-        x = ((x ^ (x >> half)) * (c | U(1)) + (c >> U(32))) & mask
-        x ^= x >> half
-        order[filled] = x
-        filled += U(x < U(count))
+    """Fisher and Yates's shuffle of 0 … count - 1, drawn by a 64-bit linear congruential generator."""
+    state = _mix(_mix(U(seed)) + U(turn))
+    for filled in range(count):
+        state = state * U(6364136223846793005) + U(1442695040888963407)
+        place = ((state >> U(32)) * U(filled + 1)) >> U(32)
+        order[filled] = order[place]
+        order[place] = filled
 
 
 @inlined
