@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import entr, logsumexp, softmax
 
 
@@ -49,12 +50,28 @@ def with_best_intercept(X: Any, y: np.ndarray, weights: Weights) -> Weights:
     return Weights(weights.coef, weights.intercept + shift[-len(weights.coef) :])
 
 
+def _polished(X: Any, y: np.ndarray, weights: Weights, C: float) -> Weights:
+    """One Newton step on the nonzero weights of a two-class L1 model, whose bound feels their last digits."""
+    used = np.flatnonzero(weights.coef[0])
+    A = sparse.hstack([sparse.csr_matrix(in_float64(X)[:, used]), np.ones((len(y), 1))], format="csr")
+    p = softmax(class_scores(X, weights), axis=1)[:, 1]
+    gradient = C * (A.T @ (p - _memberships(y)[:, 1])) + np.append(np.sign(weights.coef[0, used]), 0)
+    curvature = C * p * (1 - p)
+    hessian = LinearOperator((A.shape[1],) * 2, lambda v: A.T @ (curvature * (A @ v)), dtype=float)
+    step, _ = cg(hessian, gradient, rtol=1e-3, maxiter=100, M=sparse.diags(1 / (A.power(2).T @ curvature)))
+    coef = weights.coef.copy()
+    coef[0, used] -= step[:-1]
+    return Weights(coef, weights.intercept - step[-1])
+
+
 def lower_bound(X: Any, y: np.ndarray, weights: Weights, C: float, l1: bool) -> float:
     """No weights have a lower objective than this. It is tight when the given weights are optimal.
 
     By Fenchel duality, any probabilities Q whose class totals equal those of the labels Y give the
     bound C · entropy(Q) − penalty*(C · Xᵀ(Y − Q)). We take the model's own, with its intercept refitted.
     """
+    if l1 and len(weights.coef) == 1:
+        weights = _polished(X, y, weights, C)
     Q, Y = softmax(class_scores(X, with_best_intercept(X, y, weights)), axis=1), _memberships(y)
     pull = C * (in_float64(X).T @ (Y - Q)[:, -len(weights.coef) :])
     if l1:
