@@ -1,7 +1,4 @@
-"""Sums over rescaled rows, z = (x - centre)·units, from which a Hessian or its diagonal is made.
-
-A CSR row is z₀ = -centre·units but for its stored values, so the sums of squares here leave out z₀².
-"""
+"""Drawing rows and rescaling them, z = (x - centre)·units, for BLAS to make a Hessian of."""
 
 from typing import Any
 
@@ -30,19 +27,6 @@ def _sparse_square(X: Any, row: int, centre: Any, units: Any) -> float:
     return total
 
 
-def _dense_add_squares(X: Any, row: int, centre: Any, units: Any, amount: float, sums: Any) -> None:
-    for j in range(X.shape[1]):
-        z = (X[row, j] - centre[j]) * units[j]
-        sums[j] += amount * z * z
-
-
-def _sparse_add_squares(X: Any, row: int, centre: Any, units: Any, amount: float, sums: Any) -> None:
-    for at in range(np.uintp(X.indptr[row]), np.uintp(X.indptr[row + 1])):
-        j = X.indices[at]
-        z, empty = (X.data[at] - centre[j]) * units[j], centre[j] * units[j]
-        sums[j] += amount * (z * z - empty * empty)
-
-
 def _dense_rescale(X: Any, row: int, centre: Any, units: Any, z: Any) -> None:
     for j in range(X.shape[1]):
         z[j] = (X[row, j] - centre[j]) * units[j]
@@ -57,22 +41,14 @@ def _sparse_rescale(X: Any, row: int, centre: Any, units: Any, z: Any) -> None:
 
 
 _square = by_storage(_dense_square, _sparse_square)
-_add_squares = by_storage(_dense_add_squares, _sparse_add_squares)
 _rescale = by_storage(_dense_rescale, _sparse_rescale)
 
 
 @kernel
 def row_squares(X: Any, centre: Any, units: Any, squares: Any) -> None:
-    """squares[i] += |zᵢ|²"""
+    """squares[i] += |zᵢ|². For CSR, that of a row with nothing stored is left out."""
     for row in range(len(squares)):
         squares[row] += _square(X, row, centre, units)
-
-
-@kernel
-def column_squares(X: Any, centre: Any, units: Any, amounts: Any, sums: Any) -> None:
-    """sums[j] += Σ amounts[i]·zᵢⱼ²"""
-    for row in range(len(amounts)):
-        _add_squares(X, row, centre, units, amounts[row], sums)
 
 
 @kernel
@@ -88,21 +64,25 @@ def expand_rows(X: Any, rows: Any, centre: Any, units: Any, amounts: Any, z: Any
 
 
 @kernel
-def draw_rows(importance: Any, wanted: float, rows: Any, chances: Any) -> int:
-    """Draw about `wanted` rows, each with a chance in proportion to its importance, but at most 1.
-
-    Fills the start of `rows` and `chances`, and returns the count. The draw is even and always the same.
-    """
+def rate_for(importance: Any, wanted: float) -> float:
+    """The factor by which chances of min(1, factor·importance) add up to nearly `wanted`."""
     rate = 0.0
     for _ in range(3):
         certain = rest = 0.0
         for i in range(len(importance)):
             certain += 1.0 if rate * importance[i] >= 1 else 0.0
             rest += 0.0 if rate * importance[i] >= 1 else importance[i]
-        rate = max(rate, (wanted - certain) / (rest + 1e-300))
+        rate = max(rate, (wanted - certain) / rest) if rest > 1e-200 else rate
+    return rate
+
+
+@kernel
+def draw_rows(chances: Any, rows: Any) -> int:
+    """Put the rows drawn, and their chances, first; return their count. The draw is even, and repeats."""
     count = 0
-    for i in range(len(importance)):
-        chance, draw = rate * importance[i], (i + 1) * _GOLDEN_RATIO
-        rows[count], chances[count] = i, 1.0 if chance > 1 else chance
-        count += chance > draw - np.int64(draw)
+    for i in range(len(chances)):
+        draw = (i + 1) * _GOLDEN_RATIO
+        if chances[i] > draw - np.int64(draw):
+            rows[count], chances[count] = i, min(chances[i], 1.0)
+            count += 1
     return count

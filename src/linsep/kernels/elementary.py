@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from linsep.kernels.compiler import helper
+from linsep.kernels.compiler import inlined
 
 _LN2 = log(2)
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
@@ -12,7 +12,7 @@ _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 LOWEST_EXPONENT = -300.0
 
 
-@helper
+@inlined
 def exp_negative(x: float) -> float:
     """exp(x) for x ≤ 0, as 2ᵏ·exp(r) with |r| ≤ ln(2)/2."""
     x = LOWEST_EXPONENT if x < LOWEST_EXPONENT else x
@@ -24,7 +24,7 @@ def exp_negative(x: float) -> float:
     return (1 + r * odd + r2 * (0.5 + r2 * even)) * np.int64((k + 1023) << 52).view(np.float64)
 
 
-@helper
+@inlined
 def log_one_plus(x: float) -> float:
     """log(1 + x) for x ≥ 0. With 1 + x = 2ᵏ·m and m near 1, log m = 2·atanh((m - 1)/(m + 1))."""
     k = (np.float64(1 + x).view(np.int64) - _SQRT_HALF_BITS) >> 52

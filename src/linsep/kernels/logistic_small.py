@@ -10,7 +10,6 @@ import numpy as np
 
 from linsep.kernels.compiler import helper, kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, margin_changes, softmax_loss
-from linsep.kernels.products import add_rows, dot_rows
 
 
 class SmallData(NamedTuple):
@@ -21,14 +20,11 @@ class SmallData(NamedTuple):
     scores: Any  # the rest is room to work in
     changes: Any
     work: Any
-    dots: Any
 
 
 def small_data(Z: Any, y: Any, weights: Any, positive: int, outputs: int) -> SmallData:
-    size, rows = Z.shape
-    scores, changes = np.empty((outputs, rows)), np.empty((outputs, rows))
-    work, dots = np.zeros((SCRATCH_ROWS + 1, rows)), np.empty((outputs + 1, size + 3))
-    return SmallData(Z, y, weights, positive, scores, changes, work, dots)
+    room = np.empty((outputs, len(y))), np.empty((outputs, len(y))), np.empty((SCRATCH_ROWS, len(y)))
+    return SmallData(Z, y, weights, positive, *room)
 
 
 @kernel
@@ -76,62 +72,59 @@ def rescale(
 
 
 @helper
-def _fill_scores(Z: Any, w: Any, zeros: Any, padded: Any, scores: Any) -> None:
-    size, rows = Z.shape
+def _fill_scores(Z: Any, w: Any, scores: Any) -> None:
     for k in range(len(scores)):
-        for i in range(rows):
-            scores[k, i] = 0.0
-        for j in range(size + 3):
-            padded[k, j] = w[k * size + j] if j < size else 0.0
-    add_rows(Z, 0, size, zeros, padded, scores)
+        for j in range(len(Z)):
+            weight = w[k * len(Z) + j]
+            for i in range(Z.shape[1]):
+                scores[k, i] = weight * Z[j, i] + (scores[k, i] if j else 0.0)
 
 
 def small_movement(data: Any, w: Any, step: Any) -> tuple[float, float]:
-    _fill_scores(data.Z, w, data.work[SCRATCH_ROWS], data.dots, data.scores)
-    _fill_scores(data.Z, step, data.work[SCRATCH_ROWS], data.dots, data.changes)
+    _fill_scores(data.Z, w, data.scores)
+    _fill_scores(data.Z, step, data.changes)
     return margin_changes(data.scores, data.changes, data.y, data.positive)
 
 
 def small_measure(data: Any, w: Any, gradient: Any, hessian: Any) -> float:
-    Z, y, weights, positive, scores, _, work, dots = data
-    (size, rows), outputs = Z.shape, len(scores)
-    weighted, bend, zeros = work[:2], work[2], work[SCRATCH_ROWS]
-    _fill_scores(Z, w, zeros, dots, scores)
+    Z, y, weights, positive, scores, _, work = data
+    (size, rows), outputs, H, bend = Z.shape, len(scores), hessian[0], work[0]
+    _fill_scores(Z, w, scores)
     if outputs == 1:
         loss = binary_loss(scores, y, weights, positive)[0]
     else:
         loss = softmax_loss(scores, y, weights, work)[0]
-    dot_rows(Z, 0, size, zeros, scores, dots)
-    for k in range(outputs):
-        for j in range(size):
-            gradient[k * size + j] = dots[k, j]
     for a in range(len(w)):
-        for b in range(len(w)):
-            hessian[0, a, b] = 0.0
+        k, j, total = np.uintp(a // size), np.uintp(a % size), 0.0
+        for i in range(rows):
+            total += scores[k, i] * Z[j, i]
+        gradient[a] = total
+        for b in range(a + 1):
+            H[a, b] = 0.0
     # Softmax: H = Σ (eₖ - eₘ)(eₖ - eₘ)ᵀ ⊗ Z·diag(weight·pₖ·pₘ)·Zᵀ over the pairs of classes m < k.
     for k in range(outputs):
         for m in range(k if outputs > 1 else 1):
             for i in range(rows):
-                if outputs == 1:
-                    own, other = abs(scores[0, i]), weights[i] - abs(scores[0, i])
-                else:
-                    own = scores[k, i] + (weights[i] if y[i] == k else 0.0)
-                    other = scores[m, i] + (weights[i] if y[i] == m else 0.0)
+                own = abs(scores[k, i] + (weights[i] if outputs > 1 and y[i] == k else 0.0))
+                other = scores[m, i] + (weights[i] if y[i] == m else 0.0) if outputs > 1 else weights[i] - own
                 bend[i] = own * (other / weights[i])
-            for first in range(0, size, 2):
-                last = min(first + 1, size - 1)
-                for i in range(rows):
-                    weighted[0, i], weighted[1, i] = bend[i] * Z[first, i], bend[i] * Z[last, i]
-                dot_rows(Z, 0, last + 1, zeros, weighted, dots)
-                for a in range(first, last + 1):
-                    for b in range(a + 1):
-                        dot = dots[a - first, b]
-                        hessian[0, k * size + a, k * size + b] += dot
-                        if outputs > 1:
-                            hessian[0, m * size + a, m * size + b] += dot
-                            hessian[0, k * size + a, m * size + b] = -dot
-                            hessian[0, k * size + b, m * size + a] = -dot
-    for a in range(len(w)):
-        for b in range(a):
-            hessian[0, b, a] = hessian[0, a, b]
+            _add_pair(Z, bend, k * size, m * size, H)
     return loss
+
+
+@helper
+def _add_pair(Z: Any, bend: Any, own: int, other: int, H: Any) -> None:
+    """Put Z·diag(bend)·Zᵀ into the lower triangle of H, for two classes that start at these places."""
+    for a in range(len(Z)):
+        for first in range(0, a + 1, 4):
+            b, c, d = min(first + 1, a), min(first + 2, a), min(first + 3, a)
+            s0 = s1 = s2 = s3 = 0.0
+            for i in range(len(bend)):
+                z = bend[i] * Z[a, i]
+                s0, s1, s2, s3 = s0 + z * Z[first, i], s1 + z * Z[b, i], s2 + z * Z[c, i], s3 + z * Z[d, i]
+            for j in range(first, d + 1):
+                total = s0 if j == first else s1 if j == b else s2 if j == c else s3
+                H[own + a, own + j] += total
+                if other != own:
+                    H[other + a, other + j] += total
+                    H[own + a, other + j] = H[own + j, other + a] = -total

@@ -20,7 +20,7 @@ _MAX_CUTS = 60
 
 
 def measure(data: Any, w: Any, gradient: Any, hessian: Any) -> float:
-    """Return the loss at w, and fill in its gradient and its (1, size, size) Hessian."""
+    """Return the loss at w, and fill in its gradient and at least the lower triangle of `hessian[0]`."""
     return data.measure(w, gradient, hessian)
 
 
@@ -85,6 +85,9 @@ def newton(
             factorise(hessian[0], size)
             substitute(hessian[0], step)
         else:
+            for j in range(size):
+                for i in range(j):
+                    hessian[0, i, j] = hessian[0, j, i]
             lasso_step(hessian, lasso, trial, step, 1e-10)
             for j in range(size):
                 step[j] = trial[j] - w[j]

@@ -7,7 +7,16 @@ four rows: the last row of X stands in for those past its end.
 
 from typing import Any
 
-from linsep.kernels.compiler import helper
+from linsep.kernels.compiler import helper, inlined
+from linsep.kernels.rows import prefetch
+
+
+@inlined
+def _fetch_two_rows(X: Any, row: int) -> None:
+    """Between them, the two products fetch the rows that come next. The processor sees long rows coming."""
+    width = X.shape[1] * X.itemsize
+    for byte in range(0, 2 * width if width <= 1536 else 0, 64):
+        prefetch(X, row * width + byte)
 
 
 @helper
@@ -16,6 +25,7 @@ def dot_rows(X: Any, start: int, stop: int, centre: Any, vectors: Any, small: An
     for a in range(start, stop, 4):
         b, c, d = min(a + 1, stop - 1), min(a + 2, stop - 1), min(a + 3, stop - 1)
         i = a - start
+        _fetch_two_rows(X, stop + i // 2)
         for k in range(0, len(vectors), 2):
             u0 = u1 = u2 = u3 = v0 = v1 = v2 = v3 = 0.0
             if k + 1 == len(vectors):
@@ -44,6 +54,7 @@ def add_rows(X: Any, start: int, stop: int, centre: Any, small: Any, vectors: An
     for a in range(start, stop, 4):
         b, c, d = min(a + 1, stop - 1), min(a + 2, stop - 1), min(a + 3, stop - 1)
         i = a - start
+        _fetch_two_rows(X, stop + (stop - start + i) // 2)
         for k in range(0, len(vectors), 2):
             u0, u1, u2, u3 = small[k, i], small[k, i + 1], small[k, i + 2], small[k, i + 3]
             if k + 1 == len(vectors):

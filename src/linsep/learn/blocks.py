@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse, slice_rows
 from linsep.base.threads import serial_blas, thread_map
 
 Result = TypeVar("Result")
@@ -77,12 +77,5 @@ def _add(left: Any, right: Any) -> Any:
 def slice_block(block: Block, start: int, stop: int) -> Block:
     """Rows `start` to `stop`, with no copy of their values."""
     X, y, weights = block
-    if is_sparse(X):
-        # SciPy's slices and constructors copy, so the arrays are put in place afterwards.
-        part = type(X)((stop - start, X.shape[1]), dtype=X.dtype)
-        first, last = X.indptr[start], X.indptr[stop]
-        part.data, part.indices = X.data[first:last], X.indices[first:last]
-        part.indptr = X.indptr[start : stop + 1] - first
-    else:
-        part = X[start:stop]
-    return Block(part, y[start:stop], None if weights is None else weights[start:stop])
+    rows = slice(start, stop)
+    return Block(slice_rows(X, rows), y[rows], None if weights is None else weights[rows])

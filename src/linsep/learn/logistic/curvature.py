@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linsep.base.arrays import Floats, Ints
-from linsep.kernels.curvature import column_squares, draw_rows, expand_rows, row_squares
+from linsep.kernels.curvature import draw_rows, expand_rows, rate_for, row_squares
 from linsep.kernels.rows import Csr
 from linsep.learn.logistic.frame import Frame
 
@@ -40,10 +40,11 @@ def block_curvature(
     bends = abs(residuals)
     bends *= abs(1 - bends / divisor)  # weight·p·(1 - p)
     if plan.form == Form.DIAGONAL:
-        return np.concatenate([_diagonal(X, frame, bend) for bend in bends]).reshape(-1, 1, 1)
+        return rough_diagonal(bends.sum(axis=1), frame)
     squares = None
     if plan.share < 1:
-        squares = np.full(len(y), _left_out(X, frame).sum())
+        empty_row = frame.centre * frame.units * isinstance(X, Csr)
+        squares = np.full(len(y), frame.units[-1] + empty_row @ empty_row)
         row_squares(X, frame.centre, frame.units, squares)
     kind = np.float64 if plan.precise else np.float32
     outputs, size = len(bends), len(frame.units)
@@ -66,30 +67,24 @@ def block_curvature(
     return np.negative(matrix, out=matrix)
 
 
-def _left_out(X: Any, frame: Frame) -> Floats:
-    """The squares that the kernels leave out: the intercept's, and those of a CSR row with nothing stored."""
-    squares = (frame.centre * frame.units * isinstance(X, Csr)) ** 2
-    squares[-1] = frame.units[-1]
-    return squares
-
-
-def _diagonal(X: Any, frame: Frame, bend: Floats) -> Floats:
-    sums = _left_out(X, frame) * bend.sum()
-    column_squares(X, frame.centre, frame.units, bend, sums)
-    return abs(sums)
+def rough_diagonal(bends: Floats, frame: Frame) -> Curvature:
+    """From each output's Σ weight·p·(1 - p), as every column has spread 1. The true one saves no steps."""
+    return np.repeat(bends, len(frame.units)).reshape(-1, 1, 1)
 
 
 def _draw(bend: Floats, squares: Floats | None, share: float) -> tuple[Ints, Floats]:
     if squares is None:
         rows = np.flatnonzero(bend)
         return rows, np.ones(len(rows))
-    return draw(bend * squares, share * len(bend))
+    importance = bend * squares
+    importance *= rate_for(importance, share * len(bend))
+    return draw(importance)
 
 
-def draw(importance: Floats, wanted: float) -> tuple[Ints, Floats]:
-    """About `wanted` rows, and the chance that each had."""
-    rows, chances = np.empty(len(importance) + 1, np.intp), np.empty(len(importance) + 1)
-    count = draw_rows(importance, float(wanted), rows, chances)
+def draw(chances: Floats) -> tuple[Ints, Floats]:
+    """The rows that are drawn, and the chance that each had. `chances` is used up."""
+    rows = np.empty(len(chances), np.intp)
+    count = draw_rows(chances, rows)
     return rows[:count], chances[:count]
 
 

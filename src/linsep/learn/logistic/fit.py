@@ -10,9 +10,8 @@ from linsep.learn.blocks import Blocks, MemoryBlocks
 from linsep.learn.checks import require_finite
 from linsep.learn.fit import Fit
 from linsep.learn.logistic.objective import NotFinite, Outcome, Target
-from linsep.learn.logistic.paths import blocks_path
+from linsep.learn.logistic.paths import solve_path
 from linsep.learn.logistic.settings import LogisticSettings
-from linsep.learn.logistic.small import is_small, small_path
 
 _BEST_TO_WORST = ("converged", "max_iter", "no_finite_optimum")
 
@@ -44,14 +43,18 @@ def fit_path(
     start: Floats | None = None,
 ) -> list[Fit]:
     """A fit for each C, in the order given, each starting from the one before."""
+    if n_classes <= 2 or settings.multiclass == "joint":
+        targets = [Target(n_classes if n_classes > 2 else 1)]
+    else:
+        targets = [Target(1, positive) for positive in range(n_classes)]
+    starts = [None] * len(targets) if start is None else np.split(start, len(targets))
     try:
-        if n_classes <= 2 or settings.multiclass == "joint":
-            paths = [_path(blocks, n_classes, Target(n_classes if n_classes > 2 else 1), settings, Cs, start)]
-        else:
-            starts = [None] * n_classes if start is None else np.split(start, n_classes)
-            paths = [
-                _path(blocks, n_classes, Target(1, k), settings, Cs, starts[k]) for k in range(n_classes)
-            ]
+        paths = [
+            [_firth(blocks, target, settings)] * len(Cs)
+            if settings.firth
+            else solve_path(target, blocks, settings, Cs, rule)
+            for target, rule in zip(targets, starts, strict=True)
+        ]
     except NotFinite:
         if isinstance(blocks, MemoryBlocks):
             require_finite(blocks.whole.X)
@@ -61,32 +64,16 @@ def fit_path(
     return [_combine(outcomes, settings, C) for C, *outcomes in zip(Cs, *paths, strict=True)]
 
 
-def _path(
-    blocks: Blocks,
-    n_classes: int,
-    target: Target,
-    settings: LogisticSettings,
-    Cs: Sequence[float],
-    start: Floats | None,
-) -> list[Outcome]:
-    if settings.solver == "auto" and isinstance(blocks, MemoryBlocks):
-        if settings.firth:
-            return [_firth(blocks, target, settings)] * len(Cs)
-        if is_small(blocks.n_rows, blocks.n_columns, target.outputs):
-            return list(small_path(blocks.whole, target, settings, Cs, start))
-    if settings.firth:
-        raise LinsepError("Firth's method needs all the rows in memory; use a penalty (C) instead.")
-    return list(blocks_path(blocks, max(n_classes, 2), target, settings, Cs, start))
-
-
-def _firth(blocks: MemoryBlocks, target: Target, settings: LogisticSettings) -> Outcome:
+def _firth(blocks: Blocks, target: Target, settings: LogisticSettings) -> Outcome:
     from linsep.learn.logistic.firth import fit_firth
 
+    if not isinstance(blocks, MemoryBlocks):
+        raise LinsepError("Firth's method needs all the rows in memory; use a penalty (C) instead.")
     if target.outputs > 1:
         raise LinsepError("Firth's method takes two classes; for more, set multiclass to 'ovr'.")
     X, y, weights = blocks.whole
     require_finite(X)
-    fit = fit_firth(X, (y == target.positive).astype(np.int32), settings, weights)
+    fit = fit_firth(X, target.classes(y).astype(np.int32), settings, weights)
     return Outcome(np.column_stack([fit.coef, fit.intercept]), fit.n_iter, fit.stop_reason)
 
 

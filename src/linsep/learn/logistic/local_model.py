@@ -10,6 +10,7 @@ from linsep.kernels.quadratic import factorise, lasso_of, lasso_step, substitute
 from linsep.learn.logistic.curvature import Curvature
 from linsep.learn.logistic.frame import Penalty
 
+_MAX_MEMORY_VALUES = 1 << 22
 _MAX_SWEEPS = 50
 _PRECISION = 1e-3  # of a step with an L1 term
 
@@ -53,8 +54,9 @@ def with_ridge(curvature: Curvature, ridge: Floats) -> Floats:
 
 
 class LocalModel:
-    def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int, memory: int) -> None:
+    def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int) -> None:
         self.outputs = outputs
+        memory = min(max(_MAX_MEMORY_VALUES // len(penalty.ridge), 5), 20)
         self.pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)  # s, y and s·y
         self.penalty = penalty
         self.set_curvature(curvature)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats, Ints, is_sparse
 from linsep.kernels.logistic_loss import margin_changes
 from linsep.kernels.logistic_pass import WORK_ROWS, logistic_pass
 from linsep.kernels.rows import kernel_view, read_only
@@ -28,6 +28,13 @@ class Target(NamedTuple):
 
     outputs: int
     positive: int = 1
+
+    def classes(self, y: Ints) -> Ints:
+        """The codes as this problem sees them: with one output, 1 for `positive` and 0 for the rest."""
+        return y if self.outputs > 1 else (y == self.positive).view(np.int8)
+
+    def class_weights(self, y: Ints, weights: Floats | None) -> Floats:
+        return np.bincount(self.classes(y), weights, max(self.outputs, 2)).astype(np.float64, copy=False)
 
 
 class Measure(NamedTuple):
@@ -70,12 +77,9 @@ class Objective(NamedTuple):
 def cold_start(frame: Frame, target: Target, class_weights: Floats) -> Floats:
     """The best rule that ignores the columns."""
     w = np.zeros((target.outputs, len(frame.units)))
-    total = class_weights.sum()
-    if target.outputs == 1:
-        own = class_weights[target.positive]
-        w[0, -1] = np.log((own + 1e-16 * total) / (total - own + 1e-16 * total)) * frame.units[-1]
-    else:
-        w[:, -1] = np.log(class_weights / total + 1e-16) * frame.units[-1]
+    if frame.units[-1]:
+        logs = np.log(class_weights + 1e-16 * class_weights.sum())
+        w[:, -1] = logs[-target.outputs :] - logs[0]
     return w.ravel()
 
 
@@ -94,10 +98,9 @@ def measure_block(
     sums, bias_sums = np.zeros(coef.shape), np.zeros(outputs)
     residuals = np.empty((outputs if plan else 0, rows))
     tile = min(max(_TILE_VALUES * rows // (block.X.size + 1) // 8 * 8, 8), 128)
-    room = np.empty((outputs + WORK_ROWS, tile)), np.empty(outputs)
     loss, wrong = logistic_pass(
         X, y, kernel_weights(block.weights), target.positive, frame.centre, coef, rule[:, -1].copy(),
-        sums, bias_sums, residuals, *room,
+        sums, bias_sums, residuals, np.empty((outputs + WORK_ROWS, tile)),
     )  # fmt: skip
     with np.errstate(invalid="ignore", over="ignore"):
         gradient = sums.T - bias_sums[:, None] * frame.centre if sparse else sums

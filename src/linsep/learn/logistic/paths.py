@@ -1,57 +1,86 @@
-"""Which solver data in blocks gets, and where it starts."""
+"""Which solver a problem gets, and where it starts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from linsep.base.arrays import Floats
 from linsep.base.threads import serial_blas
-from linsep.learn.blocks import Blocks
+from linsep.learn.blocks import Blocks, MemoryBlocks
+from linsep.learn.logistic import wide
 from linsep.learn.logistic.descent import descend
 from linsep.learn.logistic.exact import exact_newton, has_room_for_hessian, settle_existence
-from linsep.learn.logistic.frame import plain_frame, scaled_frame
-from linsep.learn.logistic.objective import Objective, Outcome, Target
+from linsep.learn.logistic.frame import Penalty, plain_frame, scaled_frame
+from linsep.learn.logistic.objective import Objective, Outcome, Target, cold_start
 from linsep.learn.logistic.quasi_newton import QuasiNewton
 from linsep.learn.logistic.settings import LogisticSettings
-from linsep.learn.logistic.survey import survey
+from linsep.learn.logistic.small import is_small, small_path
+from linsep.learn.logistic.survey import Survey, survey
 
-_SAMPLE_TOL, _SAMPLE_MAX_ITER = 1e-5, 30
+_SAMPLE_TOL, _SAMPLE_MAX_ITER = 1e-4, 30
 
 
-def blocks_path(
-    blocks: Blocks,
-    n_classes: int,
-    target: Target,
-    settings: LogisticSettings,
-    Cs: Sequence[float],
-    start: Floats | None,
+def solve_path(
+    target: Target, blocks: Blocks, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
+) -> list[Outcome]:
+    """A rule for each C. `start` is a rule too."""
+    in_memory = isinstance(blocks, MemoryBlocks)
+    if in_memory and settings.solver == "auto" and is_small(blocks.n_rows, blocks.n_columns, target.outputs):
+        return list(small_path(blocks.whole, target, settings, Cs, start))
+    with serial_blas:
+        seen = survey(blocks, target, settings.standardize)
+        plain = settings.solver != "auto" and not settings.standardize
+        frame = plain_frame(blocks.n_columns, settings) if plain else scaled_frame(seen.moments, settings)
+        objective = Objective(blocks, frame, target, seen.class_weights, seen.values)
+        w = None if start is None else frame.from_rule(start)
+        penalties = (frame.penalty(C, settings.l1_ratio, target.outputs) for C in Cs)
+        if settings.solver != "auto":
+            w = np.zeros(target.outputs * len(frame.units)) if w is None else w
+            outcomes = [descend(objective, penalty, settings, w) for penalty in penalties]
+        elif seen.wild and has_room_for_hessian(objective):
+            outcomes = [exact_newton(objective, one, settings.tol, settings.max_iter) for one in penalties]
+        else:
+            outcomes = list(_quasi_newton_path(objective, seen, settings, Cs, w))
+        return [outcome._replace(weights=frame.to_rule(outcome.weights)) for outcome in outcomes]
+
+
+def _quasi_newton_path(
+    objective: Objective, seen: Survey, settings: LogisticSettings, Cs: Sequence[float], w: Floats | None
 ) -> Iterator[Outcome]:
-    seen = survey(blocks, n_classes, target.outputs, settings.standardize)
-    plain = settings.solver != "auto" and not settings.standardize
-    frame = plain_frame(blocks.n_columns, settings) if plain else scaled_frame(seen.moments, settings)
-    objective = Objective(blocks, frame, target, seen.class_weights, seen.values)
-    w = None if start is None else frame.from_rule(start)
-    solver, tol, max_iter = None, settings.tol, settings.max_iter
+    blocks, frame, target = objective.blocks, objective.frame, objective.target
+    data = blocks.whole if isinstance(blocks, MemoryBlocks) else None
+    solve = partial(solve_path, target)
+    span_starts = iter(())
+    if data and not settings.l1_ratio and max(Cs) < np.inf and wide.suits_row_span(objective):
+        span_starts = wide.row_span_starts(data, objective, settings, Cs, solve)
+    solver = None
     for C in Cs:
-        penalty = frame.penalty(C, settings.l1_ratio, target.outputs)
-        with serial_blas:
-            if settings.solver != "auto":
-                outcome = descend(
-                    objective, penalty, settings, np.zeros(len(penalty.ridge)) if w is None else w
-                )
-            elif seen.wild.any() and has_room_for_hessian(objective):
-                outcome = exact_newton(objective, penalty, tol, max_iter)
-            else:
-                if solver is None:
-                    if w is None and seen.sample:
-                        rough = objective._replace(blocks=seen.sample, values=seen.sample.whole.X.size)
-                        w = (
-                            QuasiNewton(rough, penalty, None)
-                            .minimise(penalty, _SAMPLE_TOL, _SAMPLE_MAX_ITER)
-                            .weights
-                        )
-                    solver = QuasiNewton(objective, penalty, w)
-                outcome = solver.minimise(penalty, tol, max_iter)
-                if penalty.absent:
-                    outcome = settle_existence(objective, penalty, outcome, tol, max_iter)
-        yield outcome._replace(weights=frame.to_rule(outcome.weights))
+        penalty, steps = frame.penalty(C, settings.l1_ratio, target.outputs), 0
+        if span_start := next(span_starts, None):
+            (w, steps), solver = span_start, None
+        elif data and solver is None and penalty.l1 is not None and wide.suits_working_set(objective):
+            w = cold_start(frame, target, seen.class_weights) if w is None else w
+            outcome = wide.working_set_fit(data, objective, penalty, replace(settings, C=C), w, solve)
+            w, steps = outcome[:2]
+            if outcome.stop_reason == "converged":
+                yield outcome
+                continue
+        solver = solver or _solver(objective, seen, penalty, w)
+        outcome = solver.minimise(penalty, settings.tol, max(settings.max_iter - steps, 1))
+        if penalty.absent:
+            outcome = settle_existence(objective, penalty, outcome, settings.tol, settings.max_iter)
+        yield outcome._replace(n_iter=min(steps + outcome.n_iter, settings.max_iter))
+
+
+def _solver(objective: Objective, seen: Survey, penalty: Penalty, w: Floats | None) -> QuasiNewton:
+    """A sample gives a start and a first Hessian. All the rows then have the last word."""
+    if seen.sample is None:
+        return QuasiNewton(objective, penalty, w)
+    rough = QuasiNewton(objective._replace(blocks=seen.sample, values=seen.sample.whole.X.size), penalty, w)
+    if w is None:
+        w = rough.minimise(penalty, _SAMPLE_TOL, _SAMPLE_MAX_ITER).weights
+    return QuasiNewton(
+        objective, penalty, w, rough.lend_curvature(w) if seen.sample_has_every_column else None
+    )

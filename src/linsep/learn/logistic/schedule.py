@@ -21,9 +21,11 @@ class Schedule:
         rows, size = blocks.n_rows, blocks.n_columns + 1
         per_value = (1.0 + 0.6 * outputs) if blocks.sparse else (0.5 + 0.15 * outputs)
         one_pass = objective.values * per_value + 5 * rows * outputs + 30 * size * outputs + 2e5
+        # Where a few more passes cost next to nothing, they buy more digits in the weights.
+        self.thoroughness = 1000 if one_pass < 4e5 else 1
         if not isinstance(blocks, MemoryBlocks):
             one_pass *= 8  # a file or a network is slower than memory
-        self.costs = {Form.DIAGONAL: 1.5 * objective.values * outputs / one_pass}  # in passes
+        self.costs = {Form.DIAGONAL: 1.0}  # in passes
         self.shares = {Form.DIAGONAL: 1.0}
         for form, matrices, width in ((Form.PER_CLASS, outputs, size), (Form.FULL, 1, outputs * size)):
             if matrices * width**2 <= MAX_CURVATURE_ENTRIES and (outputs > 1 or form == Form.FULL):
@@ -56,9 +58,13 @@ class Schedule:
             if form > self.form and cost <= self.passes_in_form + 2 and 2 * cost < passes_left:
                 return self.plan(form)
         cost = self.costs[self.form]
-        if drift > _STALE and cost <= len(self.promises) + 1 and cost + 2 < passes_left:
-            return self.plan(self.form)
-        return None
+        # A rare column's curvature may be far off though most scores have hardly moved.
+        patience = cost - 1 if drift > _STALE else 3 * cost + 3
+        return self.plan(self.form) if len(self.promises) >= patience and cost + 2 < passes_left else None
+
+    def share_left(self, promise: float) -> float:
+        """About how much of this promise would remain after its step, to judge by the step before."""
+        return min(max(promise / self.promises[-1], 0.1), 1.0) if self.promises else 1.0
 
     def taken(self, plan: CurvaturePlan) -> None:
         if plan.form != self.form:

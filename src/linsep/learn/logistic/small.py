@@ -42,7 +42,7 @@ def small_path(
     centred, standardize = bool(settings.fit_intercept), bool(settings.standardize)
     weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame, Z)
     data = small_data(Z, read_only(y.astype(np.int32, copy=False)), weights, target.positive, outputs)
-    w = cold = cold_start(frame, target, np.bincount(y, weights, max(outputs, target.positive + 1)))
+    w = cold = cold_start(frame, target, target.class_weights(y, weights))
     room = np.empty((1, len(w), len(w))), np.empty((3, len(w)))
     for C in Cs:
         ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)

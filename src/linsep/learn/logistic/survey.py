@@ -5,86 +5,90 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Bools, Floats, is_sparse
+from linsep.base.arrays import Floats
 from linsep.learn.blocks import Block, Blocks, MemoryBlocks, add_up, slice_block
 from linsep.learn.logistic.curvature import draw
-from linsep.learn.logistic.objective import NotFinite
+from linsep.learn.logistic.objective import NotFinite, Target
 from linsep.learn.moments import Moments, block_moments, merge_moments
 
 _GLIMPSE_ROWS = 32
-_THINNING = 16
-_LEAST_SAMPLE_ROWS_PER_WEIGHT = 20
+_THINNING = 24
 _MAX_SAMPLE_VALUES = 1 << 22
+_LEAST_SAMPLE_ROWS = 1000
+_LEAST_SAMPLE_ROWS_PER_WEIGHT = 20
 
 
 class Survey(NamedTuple):
     class_weights: Floats
     values: int
     moments: Moments
-    wild: Bools  # columns in which a few rows lie thousands of times further out than the rest
-    sample: MemoryBlocks | None
+    wild: bool  # in some column, a few rows lie thousands of times further out than the rest
+    sample: MemoryBlocks | None = None
+    sample_has_every_column: bool = False
 
 
-def survey(blocks: Blocks, n_classes: int, outputs: int, exact_spreads: bool) -> Survey:
-    """Any rough spreads serve a solver. In memory, where a pass is most of the cost, the sample's will do."""
-    rows = _sample_size(blocks, outputs)
-    if rows and not exact_spreads and isinstance(blocks, MemoryBlocks):
-        class_weights, values = blocks.total(_totals, n_classes)
-        sample = _sample(blocks, class_weights, rows)
-        moments, wild = _look(sample, n_classes)[2:]
-        if not moments.constant.any():
-            return Survey(class_weights, values, moments, wild, sample)
-        return Survey(*_look(blocks, n_classes), sample)
-    class_weights, *others = _look(blocks, n_classes)
-    return Survey(class_weights, *others, _sample(blocks, class_weights, rows) if rows else None)  # type: ignore[arg-type, call-arg]
+class _Description(NamedTuple):
+    totals: tuple[Floats, int]
+    moments: Moments
+    glimpse: Moments  # of a few rows, which are most likely ordinary ones
 
 
-def _look(blocks: Blocks, n_classes: int) -> tuple[Floats, int, Moments, Bools]:
-    totals, moments, glimpse = reduce(_merge, blocks.map(_describe, n_classes))
+def survey(blocks: Blocks, target: Target, exact_spreads: bool) -> Survey:
+    """Any rough spreads serve a solver. In memory, where a pass is most of the cost, a sample's will do."""
+    rows = _sample_size(blocks, target)
+    if not rows:
+        return _look(blocks, target)
+    seen = _look(blocks, target) if exact_spreads or not isinstance(blocks, MemoryBlocks) else None
+    class_weights, values = seen[:2] if seen else blocks.total(_totals, target)
+    sample = _sample(blocks, target, class_weights, rows)
+    rough = _look(sample, target)._replace(class_weights=class_weights, values=values)
+    seen = seen or (_look(blocks, target) if rough.moments.constant.any() else rough)
+    complete = np.array_equal(rough.moments.constant, seen.moments.constant)
+    return seen._replace(sample=sample, sample_has_every_column=complete)
+
+
+def _look(blocks: Blocks, target: Target) -> Survey:
+    totals, moments, glimpse = reduce(_merge, blocks.map(_describe, target))
     if not np.isfinite(moments.std).all():
         raise NotFinite
-    wild = (
-        (glimpse.std > 0)
-        & (1e3 * glimpse.std < moments.std)
-        & (moments.high - moments.low > 30 * moments.std)
-    )
-    return *totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), wild
+    far_tail = (moments.high - moments.low) / 30 > moments.std
+    wild = far_tail & (glimpse.std > 0) & (glimpse.std < moments.std / 1000)
+    # Wild values drag the mean so far that centring on it would cost the others their digits.
+    return Survey(*totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), wild.any())
 
 
-_Description = tuple[tuple[Floats, int], Moments, Moments]
-
-
-def _describe(block: Block, n_classes: int) -> _Description:
+def _describe(block: Block, target: Target) -> _Description:
     middle = len(block.y) // 2
     glimpse = slice_block(block, middle, min(middle + _GLIMPSE_ROWS, len(block.y)))
-    return _totals(block, n_classes), block_moments(block), block_moments(glimpse)
+    return _Description(_totals(block, target), block_moments(block), block_moments(glimpse))
 
 
 def _merge(left: _Description, right: _Description) -> _Description:
-    return add_up([left[0], right[0]]), merge_moments(left[1], right[1]), merge_moments(left[2], right[2])
+    moments, glimpse = merge_moments(left.moments, right.moments), merge_moments(left.glimpse, right.glimpse)
+    return _Description(add_up([left.totals, right.totals]), moments, glimpse)
 
 
-def _totals(block: Block, n_classes: int) -> tuple[Floats, int]:
-    return np.bincount(block.y, block.weights, n_classes).astype(np.float64), block.X.size
+def _totals(block: Block, target: Target) -> tuple[Floats, int]:
+    return target.class_weights(block.y, block.weights), block.X.size
 
 
-def _sample_size(blocks: Blocks, outputs: int) -> int:
+def _sample_size(blocks: Blocks, target: Target) -> int:
     """0 where a sample large enough to say much would not be small."""
     rows = min(blocks.n_rows // _THINNING, _MAX_SAMPLE_VALUES // max(blocks.n_columns, 1))
-    enough = max(_LEAST_SAMPLE_ROWS_PER_WEIGHT * outputs * (blocks.n_columns + 1), 1000)
-    return rows if blocks.rows_may_travel and rows >= enough else 0
+    enough = max(_LEAST_SAMPLE_ROWS_PER_WEIGHT * target.outputs * (blocks.n_columns + 1), _LEAST_SAMPLE_ROWS)
+    return rows if blocks.rows_may_travel and not blocks.sparse and rows >= enough else 0
 
 
-def _sample(blocks: Blocks, class_weights: Floats, rows: int) -> MemoryBlocks:
+def _sample(blocks: Blocks, target: Target, class_weights: Floats, rows: int) -> MemoryBlocks:
     """About as many rows of each class, so that a rare one is kept whole, weighted to stand for all."""
-    rates = rows / len(class_weights) / np.maximum(class_weights, 1e-300)
-    X, y, weights = zip(*blocks.map(_thin, rates), strict=True)
-    return MemoryBlocks(np.concatenate(X), np.concatenate(y), np.concatenate(weights))
+    rates = rows / len(class_weights) / np.where(class_weights > 0, class_weights, np.inf)
+    return MemoryBlocks(*map(np.concatenate, zip(*blocks.map(_thin, target, rates), strict=True)))
 
 
-def _thin(block: Block, rates: Floats) -> Block:
+def _thin(block: Block, target: Target, rates: Floats) -> Block:
     X, y, weights = block
-    importance = rates.take(y) if weights is None else rates.take(y) * weights
-    rows, chances = draw(importance, np.minimum(importance, 1).sum())
-    kept = X[rows].toarray() if is_sparse(X) else X.take(rows, axis=0)
-    return Block(kept, y[rows], (1.0 if weights is None else weights[rows]) / chances)
+    chances = rates.take(target.classes(y))
+    if weights is not None:
+        chances *= weights
+    rows, chances = draw(chances)
+    return Block(X.take(rows, axis=0), y[rows], (1.0 if weights is None else weights[rows]) / chances)
