@@ -13,7 +13,7 @@ from sklearn.datasets import dump_svmlight_file
 from linsep.base.errors import LinsepError
 from linsep.data import content, workbook
 from linsep.data.dataset import load_dataset
-from linsep.data.encoding import fit_encoding
+from linsep.data.encoding import Encoding, fit_encoding
 from linsep.data.read import as_table, read_table
 from tests.tables import CLEAN, HEADER, ROWS, assert_is_the_table, labels_of, load, save
 
@@ -86,6 +86,15 @@ def test_arrays_have_no_header_and_pandas_gaps_are_missing():
     assert [table.text(name) for name in table.names] == [["1", ""], ["a", ""], ["x", ""]]
 
 
+def test_nested_json_fields_are_columns(tmp_path):
+    table = read_table(save(tmp_path, '{"size": {"x": 1, "y": 2}, "*": "a"}\n{"size": {"y": "NA"}}\n'))
+    assert {name: table.text(name) for name in table.names} == {
+        "size.x": ["1", ""],
+        "size.y": ["2", "NA"],
+        "*": ["a", ""],
+    }
+
+
 def test_a_workbook_keeps_every_digit_and_its_row_numbers(tmp_path):
     day = datetime.date(1970, 1, 11)
     rows = [["x", "on", "ok", "label"], [1.2345678901234e-11, day, True, 1], ["=1/0", day, False, 2]]
@@ -131,6 +140,7 @@ def test_libsvm_agrees_with_scikit_learn_and_stays_sparse(zero_based, tmp_path):
 
 def test_a_libsvm_test_file_may_have_other_columns_and_no_labels(tmp_path):
     encoding = fit_encoding(load(tmp_path, LIBSVM))
+    assert Encoding.from_json(encoding.to_json()) == encoding
     table = read_table(save(tmp_path, "-1 99999999:7 2:4\n+1\n1:3\n"))
     assert encoding.apply(table).toarray().tolist() == [[0, 4, 0], [0, 0, 0], [3, 0, 0]]
     assert encoding.apply(read_table(save(tmp_path, "1:3 3:1\n"))).toarray().tolist() == [[3, 0, 1]]

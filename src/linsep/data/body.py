@@ -57,6 +57,7 @@ def drop_margins(table: Table, header: Sequence[str]) -> Table:
     if not empty:
         return table
     keys = {name: key for name, key in table.keys.items() if name not in empty}
+    kept = set(keys.values())
     return replace(
-        table, keys=keys, frame=pl.DataFrame([cells for cells in table.frame if cells.name not in empty])
+        table, keys=keys, frame=pl.DataFrame([cells for cells in table.frame if cells.name in kept])
     )

@@ -21,6 +21,7 @@ TRUE_WORDS = (*(pair[0] for pair in BOOLEAN_PAIRS), "1", "1.0")
 FALSE_WORDS = (*(pair[1] for pair in BOOLEAN_PAIRS), "0", "0.0")
 BOOLEAN_VALUES = dict.fromkeys(TRUE_WORDS, 1.0) | dict.fromkeys(FALSE_WORDS, 0.0)
 
+_TOTAL = re.compile(r"((grand|sub|overall)[- ]?)?(total(s|e|en|es)?|totaal|summe|gesamt|合计|合計)[:.]?")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
 
 
@@ -38,6 +39,10 @@ def word_identity(text: str, keep_case: bool) -> str:
     """The same for spellings that differ only by spaces, Unicode form, a final full stop and, maybe, case."""
     word = tidy(text) if keep_case else fold(text)
     return word.removesuffix(".").rstrip() or word
+
+
+def is_total(text: str) -> bool:
+    return _TOTAL.fullmatch(fold(text)) is not None
 
 
 def is_boolean(words: Collection[str]) -> bool:

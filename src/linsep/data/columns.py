@@ -40,8 +40,11 @@ class Product(NamedTuple):
 EncodedColumn: TypeAlias = NumberColumn | CategoryColumn
 
 
-def column_to_json(column: EncodedColumn) -> dict[str, Any]:
+def column_to_json(column: EncodedColumn) -> dict[str, Any] | str:
+    """A plain number that is 0 when missing is its name alone: a sparse file can have a million such."""
     if isinstance(column, NumberColumn):
+        if column[1:] == ("number", 0.0, None, None):
+            return column.name
         fields = column._asdict()
     else:
         fields = {"name": column.name, "kind": column.kind, **vars(column), "levels": list(column.levels)}
@@ -68,7 +71,8 @@ def _are_places(size: int, *values: Any) -> bool:
 
 
 def column_from_json(record: Any) -> EncodedColumn:
-    require(are_text(record["name"]), record["name"] != "")
+    if isinstance(record, str):
+        return NumberColumn(record, "number", 0.0)
     if record["kind"] == "category":
         levels, slots, other = tuple(record["levels"]), dict(record["slots"]), record.get("other")
         require(

@@ -1,6 +1,7 @@
 """A file's bytes, unpacked and as UTF-8. A plain file stays on disk, for Polars to map."""
 
 import io
+import mmap
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ _HEAD_LINES = 12
 class Content:
     name: str  # for messages
     data: Path | bytes
+    notes: tuple[str, ...] = ()
 
     def open(self) -> BinaryIO:
         return self.data.open("rb") if isinstance(self.data, Path) else io.BytesIO(self.data)
@@ -37,6 +39,12 @@ class Content:
                 if len(line) > MAX_LINE_BYTES or (len(lines) >= skip + _HEAD_LINES and size >= _HEAD_BYTES):
                     break
         return b"".join(lines)
+
+    def contains(self, text: str) -> bool:
+        if isinstance(self.data, bytes):
+            return text.encode() in self.data
+        with self.open() as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+            return mapped.find(text.encode()) >= 0
 
     def whole(self) -> bytes:
         return self.data.read_bytes() if isinstance(self.data, Path) else self.data
@@ -103,6 +111,7 @@ def _encoding_of(raw: bytes, source: str) -> str:
 def decoded(content: Content, encoding: str | None) -> Content:
     """The whole text as UTF-8, with \\n for each line end."""
     raw = content.whole()
+    guessed = encoding is None
     encoding = encoding or _encoding_of(raw, content.name)
     try:
         text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
@@ -114,4 +123,8 @@ def decoded(content: Content, encoding: str | None) -> Content:
         raise LinsepError(
             f"{content.name} is not in the encoding {encoding}; give another --encoding."
         ) from error
-    return Content(content.name, text.encode(errors="replace"))
+    # Any bytes pass for Windows-1252, so that guess alone can be wrong.
+    doubt = (f"{content.name} is read as Windows-1252 (--encoding overrules this).",)
+    return Content(
+        content.name, text.encode(errors="replace"), doubt if guessed and encoding == "cp1252" else ()
+    )

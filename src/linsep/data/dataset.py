@@ -213,7 +213,7 @@ def load_dataset(
     table = table.without_spacers().compacted()
     if table.n_rows == 0:
         raise LinsepError(
-            f"{table.source} has a header but no rows; if its one line is data, give --no-header."
+            f"{table.source} has no rows of data; add some or, if its one line is data, give --no-header."
         )
     surveys = survey_columns(table)
     named = [table.find(name) for name in features or ()]

@@ -18,9 +18,9 @@ from linsep.data.cells import counted
 from linsep.data.content import MAX_LINE_BYTES, Content, decoded, is_plain_utf8
 from linsep.data.dialect import SPACED_CELL, SPACES, Dialect, find_dialect, named_separator
 from linsep.data.footer import drop_footer
-from linsep.data.header import HEAD_ROWS, Heading, Rows, column_names, find_heading
+from linsep.data.header import HEAD_ROWS, Heading, Rows, find_heading
 from linsep.data.numbers import find_decimal, is_plain_number
-from linsep.data.table import ReadOptions, Table
+from linsep.data.table import ReadOptions, Table, storage_keys
 
 MAX_COLUMNS = 200_000
 _BATCH_CELLS = 1 << 20
@@ -33,11 +33,10 @@ class Layout:
     lines_above: int  # before the first row of data
     decimal: str | None
     floats: frozenset[int]  # the columns to parse while reading; the others are kept as text
-    day_first: bool | None = None
 
     @property
-    def names(self) -> list[str]:
-        return column_names(self.heading.names)
+    def keys(self) -> list[str]:
+        return storage_keys(len(self.heading.names))
 
 
 def _float_columns(body: Rows, decimal: str | None) -> frozenset[int]:
@@ -79,7 +78,7 @@ def find_layout(head: str, options: ReadOptions, source: str) -> Layout:
     body = [row for row in rows[heading.start :] if any(row)]
     decimal = options.decimal or find_decimal(body, dialect.separator, source)
     above = starts[heading.start] if heading.start < len(rows) else skip + len(lines)
-    return Layout(dialect, heading, above, decimal, _float_columns(body, decimal), options.day_first)
+    return Layout(dialect, heading, above, decimal, _float_columns(body, decimal))
 
 
 def scan_cells(data: Path | bytes, layout: Layout, *, parse_floats: bool) -> pl.LazyFrame:
@@ -91,22 +90,18 @@ def scan_cells(data: Path | bytes, layout: Layout, *, parse_floats: bool) -> pl.
         separator=layout.dialect.separator,
         quote_char=layout.dialect.quote,
         skip_lines=layout.lines_above,
-        schema={name: pl.Float64 if j in floats else pl.String for j, name in enumerate(layout.names)},
+        schema={key: pl.Float64 if j in floats else pl.String for j, key in enumerate(layout.keys)},
         missing_columns="insert",
         raise_if_empty=False,
         glob=False,
     )
 
 
-def _table(source: str, frame: pl.DataFrame, layout: Layout) -> Table:
-    return Table.of(
-        source,
-        frame,
-        layout.lines_above + 1,
-        notes=layout.heading.notes,
-        has_header=layout.heading.has_header,
-        decimal=layout.decimal,
-        day_first=layout.day_first,
+def _table(content: Content, frame: pl.DataFrame, layout: Layout) -> Table:
+    heading = layout.heading
+    table = Table.of(content.name, heading.names, frame, layout.lines_above + 1)
+    return replace(
+        table, notes=content.notes + heading.notes, has_header=heading.has_header, decimal=layout.decimal
     )
 
 
@@ -121,18 +116,19 @@ def _collect(data: Path | bytes, layout: Layout) -> tuple[pl.DataFrame, pl.LazyF
 
 def _read_regular(content: Content, layout: Layout) -> Table | None:
     """The quick way, with Polars. None if the text is not UTF-8, or has stray quotes or extra cells."""
-    if layout.dialect.separator == SPACES and b'"' not in (data := content.whole()):
-        data = b"\n".join([b"\t".join(line.split()) for line in data.split(b"\n")])
-        content, layout = Content(content.name, data), replace(layout, dialect=Dialect("\t"))
+    has_quotes = content.contains(layout.dialect.quote)
+    if layout.dialect.separator == SPACES and not has_quotes:
+        data = b"\n".join([b"\t".join(line.split()) for line in content.whole().split(b"\n")])
+        content, layout = replace(content, data=data), replace(layout, dialect=Dialect("\t"))
     if layout.dialect.separator in SPACED_CELL or layout.dialect.escape:
         return None
     try:
         frame, typed = _collect(content.data, layout)
     except pl.exceptions.PolarsError:
         return None
-    table = replace(_table(content.name, frame, layout), typed=typed)
+    table = replace(_table(content, frame, layout), typed=typed)
     spaced_quote = f" {layout.dialect.quote}"
-    texts = [cells for cells in frame if cells.dtype == pl.String]
+    texts = [cells for cells in frame if has_quotes and cells.dtype == pl.String]
     odd = list(thread_map(lambda cells: cells.str.contains_any(["\n", spaced_quote]).any(), texts))
     for cells in compress(texts, odd):
         if cells.str.contains(f"^ *{spaced_quote}").any():
@@ -167,15 +163,13 @@ def _read_irregular(content: Content, layout: Layout) -> Table:
     text = "".join(
         content.whole().decode().removeprefix("\ufeff").split("\n", layout.lines_above)[layout.lines_above :]
     )
-    schema = dict.fromkeys(layout.names, pl.String)
+    schema = dict.fromkeys(layout.keys, pl.String)
     records = _even_rows(text, layout, content.name)
     frames, lines = [pl.DataFrame(schema=schema)], []
     while batch := list(islice(records, _BATCH_CELLS // len(schema) + 1)):
         lines += [line for line, _ in batch]
         frames.append(pl.DataFrame([row for _, row in batch], schema, orient="row"))
-    return replace(
-        _table(content.name, pl.concat(frames), layout), stored_lines=np.array(lines, dtype=np.int64)
-    )
+    return replace(_table(content, pl.concat(frames), layout), stored_lines=np.array(lines, dtype=np.int64))
 
 
 def _short_lines(table: Table, content: Content, layout: Layout) -> tuple[Ints, Ints]:

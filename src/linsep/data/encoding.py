@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -156,9 +157,10 @@ class Encoding:
             width = sum(len(column.names) for column in columns)
             products = tuple(product_from_json(record, width) for record in value["products"])
             names, target, degree = tuple(value["table_names"]), value["target"], value["degree"]
-            require(0 < len({column.name for column in columns}) == len(columns), degree in (1, 2))
-            require(are_text(*names, "" if target is None else target), len(set(names)) == len(names))
-            require(not names or {column.name for column in columns} <= set(names))
+            features = {column.name for column in columns}
+            require(0 < len(features) == len(columns), "" not in features, degree in (1, 2))
+            require(are_text("".join([*features, *names]), "" if target is None else target))
+            require(len(set(names)) == len(names), not names or features <= set(names))
             return Encoding(columns, products, int(degree), names, target, bool(value["had_header"]))
         except (TypeError, KeyError, ValueError, OverflowError) as error:
             raise LinsepError("The model's column encoding is damaged; train the model again.") from error
@@ -222,11 +224,14 @@ def fit_encoding(
     check_choice("--degree", degree, [1, 2])
     table = dataset.table if rows is None else dataset.table.take(rows)
     numeric = dataset.numeric_readings
-    values = read_values(table, numeric).matrix
-    sums, counts = column_totals(values)
-    fills = np.nan_to_num(sums / np.maximum(counts, 1)).tolist()
-    # Logarithms would fill in the zeros of a sparse file.
-    floors = _log_floors(values) if log and not table.sparse else [None] * len(numeric)
+    fills = [0.0] * len(numeric)
+    floors: Sequence[float | None] = [None] * len(numeric)
+    # What a sparse file leaves out is 0, and logarithms would fill in those zeros.
+    if not table.sparse:
+        values = read_values(table, numeric).matrix
+        sums, counts = column_totals(values)
+        fills = np.nan_to_num(sums / np.maximum(counts, 1)).tolist()
+        floors = _log_floors(values) if log else floors
     numbers = {
         name: NumberColumn(name, kind, fill, floor if kind == "number" else None, day_first)
         for (name, (kind, day_first)), fill, floor in zip(numeric.items(), fills, floors, strict=True)

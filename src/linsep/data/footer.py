@@ -4,13 +4,13 @@ import re
 from itertools import islice
 
 import numpy as np
+import polars as pl
 
 from linsep.data.body import empty_rows
-from linsep.data.cells import as_text, fold, quoted
-from linsep.data.numbers import is_number, is_word
+from linsep.data.cells import as_text, fold, is_total, quoted
+from linsep.data.numbers import is_number, is_word, parse_numbers
 from linsep.data.table import Table
 
-_TOTAL = re.compile(r"((grand|sub|overall)[- ]?)?(total(s|e|en|es)?|totaal|summe|gesamt|合计|合計)[:.]?")
 # These can also be ordinary cells, so the row's numbers must bear them out.
 _SUMMARY = re.compile(r".*\b((sub)?totals?|sums?|all|overall|averages?|avg|means?)\b.*")
 _MOST_FOOTER_ROWS = 12
@@ -25,8 +25,10 @@ class _Tail:
         self.table = table
         self.names = table.names[:_COLUMNS_LOOKED_AT]
         self.first = max(0, table.n_rows - _ROWS_LOOKED_AT)
-        columns = [as_text(table.cells(name).slice(self.first)).to_list() for name in self.names]
-        self.rows = [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+        columns = [table.cells(name).slice(self.first).to_list() for name in self.names]
+        self.rows = [
+            ["" if cell is None else str(cell).strip() for cell in row] for row in zip(*columns, strict=True)
+        ]
 
     def _above(self, row: int, column: int) -> list[str]:
         return [cells[column] for cells in self.rows[:row] if cells[column]]
@@ -40,7 +42,8 @@ class _Tail:
         end = row
         while end > 0 and any(_SUMMARY.fullmatch(fold(cell)) for cell in self.rows[end - 1]):
             end -= 1
-        near = self.table.take(self.first + np.array([*range(end), row])).numbers(self.names[column])
+        cells = pl.Series([cells[column] for cells in (*self.rows[:end], self.rows[row])])
+        near = parse_numbers(cells, self.table.decimal).to_numpy()
         # The nearby rows rule out an ordinary cell without a pass over the table.
         if not or_mean and not abs(near[-1]) > np.nanmax(np.abs(near[:-1]), initial=0):
             return False
@@ -56,7 +59,7 @@ class _Tail:
         words = [column for column, cell in enumerate(cells) if is_word(cell)]
         numbers = [column for column, cell in enumerate(cells) if is_number(cell)]
         for column in words:
-            plain = _TOTAL.fullmatch(fold(cells[column]))
+            plain = is_total(cells[column])
             if not plain and not _SUMMARY.fullmatch(fold(cells[column])):
                 continue
             if (plain or len(cells[column].split()) == 1) and self._among_numbers(row, column):

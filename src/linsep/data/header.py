@@ -28,20 +28,6 @@ class Heading:
     notes: tuple[str, ...]
 
 
-def column_names(header: Sequence[str]) -> list[str]:
-    """Distinct names: column_3 for an unnamed third column, and x_2 for a second x."""
-    names: dict[str, None] = {}
-    taken = set(header)
-    repeats: Counter[str] = Counter()
-    for position, given in enumerate(header, 1):
-        name = stem = given or f"column_{position}"
-        while name in names or (name != given and name in taken):
-            repeats[stem] += 1
-            name = f"{stem}_{repeats[stem] + 1}"
-        names[name] = None
-    return list(names)
-
-
 def _filled(row: Sequence[str]) -> int:
     return sum(map(bool, row))
 
@@ -124,12 +110,16 @@ class _Head:
         return odd_word or from_zero + over_fractions + (len(places) > 5) >= 2
 
     def is_preamble(self, i: int) -> bool:
-        """Export notes such as "Rows,150" can pass for data, but for their length or the header below."""
+        """Export notes such as "Rows,150" can pass for data, but for their length or a header below."""
         if self.is_title(i) or (_filled(self.rows[i]) <= 2 < self.filled):
             return True
         ahead = range(i + 1, min(i + 12, len(self.rows) - 1))
-        gap = next((j for j in ahead if not any(self.rows[j]) and any(self.rows[j + 1])), None)
-        return gap is not None and self.is_units(gap + 1)
+        names = next((j for j in ahead if all(self.rows[j]) and all(map(is_word, self.rows[j]))), None)
+        return (
+            names is not None
+            and self.is_units(names)
+            and (not any(self.rows[names - 1]) or not self._recurring(i))
+        )
 
     def merit(self, i: int) -> tuple[int, ...]:
         """Ranks the rows that could be the header: above it are titles and groups, below it units."""
@@ -156,20 +146,26 @@ def _locate(head: _Head, header: bool | None) -> tuple[int | None, int]:
     if not above:
         return (first, first + 1) if header else (None, first)
     chosen = max(above, key=head.merit)
-    # Units come straight under the header, and never last: that would be a row of data with a fault.
-    has_units = chosen + 1 in above and any(map(any, rows[chosen + 2 :]))
-    return chosen, chosen + 1 + has_units
+    # Units are never the last row: that would be a row of data with a fault.
+    return chosen, 1 + max(i for i in above if i == chosen or (i > chosen and any(map(any, rows[i + 1 :]))))
 
 
-def _names(header: Sequence[str], body: Rows, width: int) -> tuple[str, ...]:
+def _names(header: Sequence[str], body: Rows, width: int, place: str) -> tuple[str, ...]:
+    """A name or "" for each column, of which the rows mostly have `width`."""
     names = [" ".join(tidy(cell).split()) for cell in header]
     # NumPy writes its header as a comment.
-    names = names[1:] if names[0] == "#" and len(names) > width else [names[0].removeprefix("# "), *names[1:]]
-    if (
-        len(names) == width - 1
-        and all(row[-1] for row in body)
-        and len({row[0] for row in body}) == len(body)
-    ):
+    names = (
+        names[1:]
+        if names[0] == "#" and len(names) == width + 1
+        else [names[0].removeprefix("# "), *names[1:]]
+    )
+    if body and 2 * sum(any(row[len(names) :]) for row in body) > len(body):
+        if len(names) < width - 1 or len({row[0] for row in body}) < len(body):
+            raise LinsepError(
+                f"{place}: the header has {counted(len(names), 'name')}, but the rows have "
+                f"{width:,} cells; name "
+                "every column, put quotes round cells that hold the separator, or give --skip."
+            )
         names.insert(0, "")  # R and pandas print row names under no heading
     return (*names, *[""] * (width - len(names)))
 
@@ -208,13 +204,12 @@ def find_heading(rows: Rows, lines: Sequence[int], options: ReadOptions, source:
             f"{source}: line {lines[header]} is taken as the header, though it holds numbers "
             "(--no-header overrules this)."
         )
-    if start > header + 1:
-        notes.append(f"{source}: left out line {lines[header + 1]}, which looks like units under the header.")
+    if units := [lines[i] for i in range(header + 1, start) if any(rows[i])]:
+        notes.append(
+            f"{source}: left out {counted(len(units), 'line')} of units under the header, from line "
+            f"{units[0]}."
+        )
     body = [row for row in rows[start:] if any(row)]
-    width = (
-        head.width
-        if not any(rows[header][head.width :])
-        or (len(rows[header]) == head.width + 1 and rows[header][0] == "#")
-        else len(rows[header])
+    return Heading(
+        _names(rows[header], body, head.width, f"{source}, line {lines[header]}"), True, start, tuple(notes)
     )
-    return Heading(_names(rows[header], body, width), True, start, tuple(notes))

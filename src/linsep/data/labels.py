@@ -12,6 +12,7 @@ from linsep.data.cells import (
     case_matters,
     fold,
     is_boolean,
+    is_total,
     listed,
     na_is_a_code,
     quoted,
@@ -74,6 +75,14 @@ def _gaps(counts: Mapping[str, int], wanted: Collection[str]) -> set[str]:
     }
 
 
+def _totals(counts: Mapping[str, int]) -> set[str]:
+    """Labels of totals above or among the rows. Total can also be a class, but then it has several rows."""
+    lone = {label for label, count in counts.items() if count == 1}
+    return {
+        label for label in counts if is_total(label) and (fold(label).startswith("sub") or lone == {label})
+    }
+
+
 def _check_not_a_measurement(sizes: Mapping[Decimal | str, int], place: str) -> None:
     values = [value for value in sizes if isinstance(value, Decimal)]
     rows, lone = sum(sizes.values()), sum(size == 1 for size in sizes.values())
@@ -104,7 +113,8 @@ def find_classes(counts: Mapping[str, int], place: str, wanted: Collection[str] 
 
     `place` names the column in messages. A label in `wanted` is a class even if it looks like a gap.
     """
-    gaps = _gaps(counts, wanted)
+    totals = _totals(counts) - set(wanted)
+    gaps = _gaps(counts, wanted) | totals
     labels = sorted(
         (label for label in counts if label not in gaps),
         key=lambda label: (-counts[label], len(label), label),
@@ -126,6 +136,10 @@ def find_classes(counts: Mapping[str, int], place: str, wanted: Collection[str] 
         for name, key in zip(names, order, strict=True)
         if len(variants := dict.fromkeys(groups[key])) > 1
     ]
+    if totals:
+        notes.append(
+            f"{place}: rows labelled {listed(sorted(totals))} are taken for totals; --classes can keep them."
+        )
     if keep_case:
         notes.append(
             f"{place}: labels of one or two letters that differ by case are kept as different classes."

@@ -25,10 +25,8 @@ def fill_blocks(shape: tuple[int, int], write: Callable[[slice, Floats], object]
 
 
 def frame_to_matrix(frame: pl.DataFrame) -> Floats:
-    """Numeric columns as a C-order matrix, with NaN for null."""
-    return fill_blocks(
-        frame.shape, lambda block, out: np.copyto(out, frame.slice(block.start, len(out)).to_numpy())
-    )
+    """Numeric columns as a new C-order matrix, with NaN for null."""
+    return np.ascontiguousarray(frame.to_numpy(order="c", writable=True), dtype=np.float64)
 
 
 def take_rows(matrix: Matrix, rows: Ints) -> Matrix:
@@ -40,12 +38,14 @@ def take_rows(matrix: Matrix, rows: Ints) -> Matrix:
     )
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def column_sums(matrix: Floats) -> Floats:
     """NaN for a column with a gap."""
     sums = thread_map(lambda block: np.einsum("ij->j", matrix[block]), _blocks(*matrix.shape))
     return sum(sums, np.zeros(matrix.shape[1]))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def column_totals(matrix: Matrix) -> tuple[Floats, Ints]:
     """Each column's sum and its count of values, gaps left out. Both add up over batches of rows."""
     counts = np.full(matrix.shape[1], matrix.shape[0])

@@ -23,7 +23,7 @@ def _pattern(decimal: str, thousands: str) -> str:
 _FORMS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _DRESSING = f"[-+−–()%{_CURRENCIES}\\s]*"
 _DRESSED = {mark: re.compile(f"{_DRESSING}{form}{_DRESSING}") for mark, form in _FORMS.items()}
-_PLAIN = re.compile(r" *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_PLAIN = re.compile(r" *[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 def is_plain_number(cell: str) -> bool:

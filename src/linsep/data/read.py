@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,11 @@ import polars as pl
 
 from linsep.base.errors import LinsepError, check_choice, check_number
 from linsep.data.bundled import BUNDLED, bundled_text
-from linsep.data.cells import tidy
+from linsep.data.cells import as_text, tidy
 from linsep.data.content import Content, decoded, is_plain_utf8, open_content
 from linsep.data.delimited import read_delimited
-from linsep.data.header import column_names
 from linsep.data.patterns import looks_like_patterns, parse_patterns
-from linsep.data.table import ReadOptions, Table
+from linsep.data.table import ReadOptions, Table, storage_keys
 
 _LIBSVM_ROW = re.compile(r"\s*(?:[^\s:]+(?:\s+|$))?(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*+)")
 _JSON_REMARK = r"^[ \t]*(?:```|//|#).*\n?"
@@ -28,35 +28,52 @@ _ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
 
 def _named(source: str, frame: pl.DataFrame, **details: Any) -> Table:
     """A frame whose columns have types of their own, so that every row is data."""
-    names = column_names([tidy(name) for name in frame.columns])
-    return Table.of(source, frame, **details).renamed(names)
+    return Table.of(source, [tidy(name) for name in frame.columns], frame, **details)
 
 
 def _read_patterns(content: Content) -> Table:
     patterns = parse_patterns(content.whole().decode().removeprefix("\ufeff"), content.name)
-    names = [f"x{position}" for position in range(1, patterns.inputs.shape[1] + 1)]
-    frame = pl.DataFrame(patterns.inputs, names, orient="row").with_columns(
-        label=pl.Series(list(patterns.labels))
-    )
+    names = [*(f"x{position}" for position in range(1, patterns.inputs.shape[1] + 1)), "label"]
+    frame = pl.DataFrame(patterns.inputs, orient="row").with_columns(label=pl.Series(patterns.labels))
     table = Table.of(
-        content.name, frame, notes=tuple(patterns.notes), stored_patterns=patterns, stated_target="label"
+        content.name, names, frame, notes=patterns.notes, stored_patterns=patterns, stated_target="label"
     )
     return replace(table, stored_lines=np.asarray(patterns.lines))
 
 
-def _read_with_polars(content: Content, form: str) -> Table:
+@contextmanager
+def _parsing(source: str, form: str) -> Iterator[None]:
     try:
-        if form == "Parquet":
-            cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=False)
-            return _named(content.name, cells.collect(), typed=cells)
-        data = content.whole().removeprefix(b"\xef\xbb\xbf")
-        if data[:1] not in b"[{":
-            data = re.sub(_JSON_REMARK.encode(), b"", data, flags=re.MULTILINE)
-        read = pl.read_json if data.lstrip()[:1] == b"[" else pl.read_ndjson
-        return _named(content.name, read(data, infer_schema_length=None))
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         reason = str(error).partition("\n")[0][:200]
-        raise LinsepError(f"{content.name} is not valid {form} ({reason}); export it again.") from error
+        raise LinsepError(f"{source} is not valid {form} ({reason}); export it again.") from error
+
+
+def _read_parquet(content: Content) -> Table:
+    with _parsing(content.name, "Parquet"):
+        cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=False)
+        frame = cells.collect()
+    typed = cells.select(pl.nth(place).alias(key) for place, key in enumerate(storage_keys(frame.width)))
+    return _named(content.name, frame, typed=typed)
+
+
+def _read_json(content: Content) -> Table:
+    """An object on each line, or one array of them. The fields of a nested object become outer.inner."""
+    data = content.whole().removeprefix(b"\xef\xbb\xbf")
+    if data[:1] not in b"[{":
+        data = re.sub(_JSON_REMARK.encode(), b"", data, flags=re.MULTILINE)
+    read = pl.read_json if data.lstrip()[:1] == b"[" else pl.read_ndjson
+    with _parsing(content.name, "JSON"):
+        frame = read(data, infer_schema_length=None)
+        while pl.Struct in frame.dtypes:
+            frame = frame.unnest(pl.selectors.struct(), separator=".")
+    return _named(content.name, frame)
+
+
+def _is_binary(start: bytes) -> bool:
+    """UTF-16 has as many control bytes, but starts with its mark."""
+    return len(_CONTROL.findall(start)) > len(start) / 16 and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def _looks_like_libsvm(head: str) -> bool:
@@ -68,12 +85,7 @@ def _looks_like_libsvm(head: str) -> bool:
 
 def _read_text(content: Content, options: ReadOptions) -> Table:
     skip = options.skip or 0
-    start = content.start(1024)
-    if (
-        options.encoding is None
-        and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
-        and len(_CONTROL.findall(start)) > len(start) / 16
-    ):
+    if options.encoding is None and _is_binary(content.start(1024)):
         raise LinsepError(
             f"{content.name} is not a table in a format that linsep reads; save it as CSV or, if it "
             "is text, give --encoding."
@@ -83,7 +95,7 @@ def _read_text(content: Content, options: ReadOptions) -> Table:
     head = content.head(skip).decode(errors="ignore").removeprefix("\ufeff")
     if options.separator is None:
         if _JSON.match(head):
-            return _read_with_polars(content, "JSON")
+            return _read_json(content)
         if _ARFF.match(head):
             from linsep.data.arff import read_arff
 
@@ -106,8 +118,8 @@ def _read_content(content: Content, options: ReadOptions) -> Table:
         return read_workbook(content, options)
     if options.sheet is not None:
         raise LinsepError(f"{content.name} is not a workbook, so it has no sheets; leave out --sheet.")
-    if magic == b"PAR1" and not content.start(5)[4:].decode("latin-1").isprintable():
-        return _read_with_polars(content, "Parquet")
+    if magic == b"PAR1" and b"\0" in content.start(64):
+        return _read_parquet(content)
     return _read_text(content, options)
 
 
@@ -142,6 +154,8 @@ def as_series(values: Any) -> pl.Series:
     """A column of any container, pandas ones too, with no need of PyArrow."""
     if isinstance(values, pl.Series):
         return values
+    if hasattr(values, "cat"):
+        return as_text(as_series(values.astype(object))).cast(pl.Categorical)
     if hasattr(values, "isna"):
         native = isinstance(values.dtype, np.dtype) and values.dtype != object
         values = values.to_numpy() if native else values.to_numpy(dtype=object, na_value=None)
@@ -190,5 +204,10 @@ def as_table(data: Any) -> Table:
     if len({len(column) for column in columns}) > 1:
         raise LinsepError("The columns of the data differ in length; give each a value for every row.")
     has_header = given != list(range(len(given)))
-    names = column_names([tidy(str(name)) if has_header else "" for name in given])
-    return Table.of(source, pl.DataFrame(dict(zip(names, columns, strict=True))), has_header=has_header)
+    names = [tidy(str(name)) if has_header else "" for name in given]
+    return Table.of(
+        source,
+        names,
+        pl.DataFrame(list(map(pl.Series.alias, columns, storage_keys(len(names))))),
+        has_header=has_header,
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,6 +22,25 @@ if TYPE_CHECKING:
 
 SPARSE_PREFIX = "feature_"  # and the index, as the name of a sparse file's column
 _FEW_ROWS = 1000
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """Distinct names: column_3 for an unnamed third column, and x_2 for a second x."""
+    names: dict[str, None] = {}
+    taken = set(header)
+    repeats: Counter[str] = Counter()
+    for position, given in enumerate(header, 1):
+        name = stem = given or f"column_{position}"
+        while name in names or (name != given and name in taken):
+            repeats[stem] += 1
+            name = f"{stem}_{repeats[stem] + 1}"
+        names[name] = None
+    return list(names)
+
+
+def storage_keys(count: int) -> list[str]:
+    """Columns are not stored under users' names: Polars would take * or ^a$ for a pattern."""
+    return [f"c{position}" for position in range(count)]
 
 
 def _name_key(name: str) -> str:
@@ -77,9 +97,15 @@ class Table:
     _coded: dict[str, Coded] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, source: str, frame: pl.DataFrame, first_line: int = 1, **details: Any) -> Table:
+    def of(
+        cls, source: str, header: Sequence[str], frame: pl.DataFrame, first_line: int = 1, **details: Any
+    ) -> Table:
+        """A table of the frame's columns under these names, of which "" is none."""
+        keys = storage_keys(frame.width)
+        frame = frame.clone()
+        frame.columns = keys
         lines = np.arange(first_line, first_line + frame.height)
-        return cls(source, {name: name for name in frame.columns}, frame, lines, **details)
+        return cls(source, dict(zip(column_names(header), keys, strict=True)), frame, lines, **details)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -229,7 +255,7 @@ class Table:
             return as_text(self.cells(name))
         if self.n_rows <= _FEW_ROWS:
             return as_text(self._typed_rows.get_column(key))
-        return as_text(self._viewed(self.typed.select(pl.selectors.by_name(key)).collect().to_series()))
+        return as_text(self._viewed(self.typed.select(key).collect().to_series()))
 
     def text(self, name: str) -> list[str]:
         """A column's cells as they were typed, without surrounding spaces."""

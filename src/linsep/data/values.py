@@ -101,7 +101,7 @@ def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
         return Values(_stored_values(table, places), [])
     columns = {name: table.cells(name) for name in readings}
     unparsed = [
-        name for name in readings if readings[name].kind == "date" or not columns[name].dtype.is_float()
+        name for name in readings if readings[name].kind == "date" or columns[name].dtype != pl.Float64
     ]
     columns.update(
         zip(unparsed, thread_map(lambda name: _parse(table, name, readings[name]), unparsed), strict=True)
@@ -109,9 +109,7 @@ def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
     matrix = frame_to_matrix(pl.DataFrame(columns))
     notes = []
     names = list(readings)
-    with np.errstate(all="ignore"):
-        suspects = np.flatnonzero(~np.isfinite(column_sums(matrix)))
-    for place in suspects:
+    for place in np.flatnonzero(~np.isfinite(column_sums(matrix))):
         values = matrix[:, place]
         notes.append(_unreadable(table, names[place], readings[names[place]].kind, values))
         values[np.isinf(values)] = np.nan

@@ -13,7 +13,7 @@ from linsep.data.body import drop_margins, drop_non_data
 from linsep.data.cells import as_text, fold, listed, quoted
 from linsep.data.content import Content
 from linsep.data.footer import drop_footer
-from linsep.data.header import HEAD_ROWS, column_names, find_heading
+from linsep.data.header import HEAD_ROWS, find_heading
 from linsep.data.numbers import find_decimal
 from linsep.data.table import ReadOptions, Table
 
@@ -107,9 +107,14 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
     body = [
         text.str.replace(".", decimal, literal=True).zip_with(is_number, text) for text, is_number in columns
     ]
-    frame = pl.DataFrame(dict(zip(column_names(heading.names), body, strict=True)))
     table = Table.of(
-        source, frame, start + 1, notes=heading.notes, has_header=heading.has_header, decimal=decimal
+        source,
+        heading.names,
+        pl.DataFrame(body),
+        start + 1,
+        notes=heading.notes,
+        has_header=heading.has_header,
+        decimal=decimal,
     )
     if options.sheet is None and len(workbook.sheet_names) > 1:
         table = table.noted(f"{source}: read the sheet {quoted(sheet.name)} (--sheet picks another).")
