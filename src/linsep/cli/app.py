@@ -1,5 +1,7 @@
 """The `linsep` command: picks the subcommand, and turns a user's mistake into a sentence and exit code 2."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -64,7 +66,11 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Imports make many objects and little garbage: collecting then, and at exit, slows a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     set_reporter(TerminalReporter())
     try:
         app = build_app(arguments)

@@ -15,6 +15,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from linsep.base.progress import note
 
@@ -51,16 +52,25 @@ def _source_hash(file: Path) -> str:
     return hashlib.sha256(source + hashes.encode()).hexdigest()[:16]
 
 
+class _QuickCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler and scipy.linalg, which machine code does not need.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It is cached, and runs without the GIL."""
-    root = cache_root()
-    folder = str(root / _source_hash(Path(function.__code__.co_filename))) if root else ""
-    # Numba reads this setting when a function is decorated; other users of Numba get theirs back.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-    try:
-        return numba.njit(cache=root is not None, **OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = theirs
+    compiled = numba.njit(**OPTIONS)(function)
+    if root := cache_root():
+        # Numba reads this setting when a cache is made; other users of Numba get theirs back.
+        theirs = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(root / _source_hash(Path(function.__code__.co_filename)))
+        try:
+            compiled._cache = _QuickCache(function)
+        finally:
+            numba.config.CACHE_DIR = theirs
+    return compiled
 
 
 def helper(function: Callable[..., Any]) -> Any:
