@@ -1,6 +1,7 @@
 """How much a model search spends: which recipes it tries, on which rows, in how many folds."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -19,8 +20,9 @@ from linsep.studies.trials import Split
 # Below this a table is a truth table or a worked example: holding out a row changes the problem.
 MIN_ROWS_TO_VALIDATE = 12
 _CS = tuple(10.0**power for power in range(-3, 5))
-# Work is counted in multiplications for one pass over the rows. Folds by the most work that affords them:
-_FOLDS_BY_WORK = ((1e5, 10), (2e6, 5), (2e7, 3))
+# Work is the multiplications of one pass over the rows. Up to each amount, so many folds and repeats:
+_TIERS = ((3e4, 10, 3), (3e5, 10, 1), (2e6, 5, 1), (2e7, 3, 1))
+_SPARSE_PASSES = 4  # a sparse fit takes about so many times the passes of a dense one
 _ROW_OVERHEAD = 10
 _MIN_SAMPLE_ROWS = 2000
 _MAX_DISCRIMINANT_COLUMNS = 2000
@@ -30,15 +32,20 @@ _MAX_DISCRIMINANT_COLUMNS = 2000
 class SearchPlan:
     recipes: tuple[Recipe, ...]
     rows: Ints  # those that the search looks at: all, or a sample
-    fold_of: Ints  # for each of them
+    fold_of: Ints  # (repeats, rows): each repeat deals the rows afresh
     folds: int  # 0: too few rows to hold any out
 
-    def without(self, *folds: int) -> Split:
-        held_out = np.isin(self.fold_of, folds)
+    @property
+    def repeats(self) -> int:
+        return len(self.fold_of)
+
+    def without(self, repeat: int, *folds: int) -> Split:
+        held_out = np.isin(self.fold_of[repeat], folds)
         return Split(self.rows[~held_out], self.rows[held_out])
 
     def splits(self) -> list[Split]:
-        return [self.without(fold) for fold in range(self.folds)] or [Split(self.rows, self.rows)]
+        places = product(range(self.repeats), range(self.folds))
+        return [self.without(*place) for place in places] or [Split(self.rows, self.rows)]
 
 
 def deal(y: Ints, k: int, seed: int) -> Ints:
@@ -62,7 +69,7 @@ def plan_search(
     raw = fit_encoding(probe, degree=degree)
     X = raw.apply(probe.table)
     outputs = len(dataset.classes) if len(dataset.classes) > 2 else 1
-    row_work = (X.size / probe.n_rows + _ROW_OVERHEAD) * outputs
+    row_work = (X.size / probe.n_rows + _ROW_OVERHEAD) * outputs * (_SPARSE_PASSES if is_sparse(X) else 1)
 
     learners: list[Settings] = [LogisticSettings(C=C, standardize=True, seed=seed) for C in _CS]
     learners.append(PerceptronSettings(seed=seed))
@@ -73,10 +80,10 @@ def plan_search(
     recipes = tuple(Recipe(one, logs, degree, class_weight) for logs in scalings for one in learners)
 
     work = row_work * dataset.n_rows
-    folds = next((k for most, k in _FOLDS_BY_WORK if work <= most), 3)
-    affordable = max(int(_FOLDS_BY_WORK[-1][0] / row_work), _MIN_SAMPLE_ROWS)
+    _, folds, repeats = next((tier for tier in _TIERS if work <= tier[0]), _TIERS[-1])
+    affordable = max(int(_TIERS[-1][0] / row_work), _MIN_SAMPLE_ROWS)
     # A sample is at most half the rows, which leaves enough unseen ones to score the choice.
     size = dataset.n_rows if dataset.n_rows <= affordable else min(affordable, dataset.n_rows // 2)
     rows = sample_rows(dataset.y, size, seed)
-    folds = folds if len(rows) >= MIN_ROWS_TO_VALIDATE else 0
-    return SearchPlan(recipes, rows, deal(dataset.y[rows], max(folds, 2), seed), folds)
+    fold_of = np.array([deal(dataset.y[rows], folds, seed * repeats + repeat) for repeat in range(repeats)])
+    return SearchPlan(recipes, rows, fold_of, folds if len(rows) >= MIN_ROWS_TO_VALIDATE else 0)

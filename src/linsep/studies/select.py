@@ -31,6 +31,7 @@ class Selection:
     candidates: tuple[Candidate, ...]
     rows: int  # how many rows the candidates were compared on
     folds: int  # 0 where the rows are too few to hold any out: the scores are then on the training rows
+    repeats: int
 
 
 def select_recipe(
@@ -80,9 +81,11 @@ def compare(dataset: Dataset, plan: SearchPlan, trials: Sequence[Trial]) -> Sele
     right = trial.predicted == y
     accuracy, brier = (right * shares).sum(axis=1), (trial.brier * shares).sum(axis=1)
     leader = accuracy.argmax()
-    noise = np.sqrt(((right != right[leader]) * shares**2).sum(axis=1)) if plan.folds else 0
+    # Repeats score the same rows again, so they do not add to the evidence.
+    rows = len(np.unique(trial.rows))
+    noise = np.sqrt(((right != right[leader]) * shares**2).sum(axis=1) * len(y) / rows) if plan.folds else 0
     close = np.flatnonzero(accuracy[leader] - accuracy <= _CLEAR_LEAD * noise + 1e-12)
     # Rounded, so that the last bits of a sum never decide: among equals the first, simplest recipe wins.
     winner = close[np.nan_to_num(brier[close], nan=np.inf).round(6).argmin()]
     candidates = tuple(map(Candidate, plan.recipes, accuracy.tolist(), brier.tolist()))
-    return Selection(plan.recipes[winner], candidates, len(y), plan.folds)
+    return Selection(plan.recipes[winner], candidates, rows, plan.folds, plan.repeats)

@@ -1,0 +1,179 @@
+"""The report's findings as plain sentences, for the page and the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from linsep.data.cells import counted, listed
+from linsep.data.encoding import NumberColumn
+from linsep.present.names import short
+from linsep.present.scores import percent
+from linsep.studies.report import Report
+from linsep.studies.separable import Verdict
+
+_MOST_GIVEAWAYS_NAMED = 3
+_MOST_WITNESS_LINES = 12
+
+
+def share(value: float) -> str:
+    return percent(value, 1)
+
+
+def class_name(report: Report, code: int) -> str:
+    """A class in a sentence. A code such as 1 or M means nothing without its column's name."""
+    name = short(report.dataset.classes[code])
+    return name if len(name) > 3 else f"{short(report.dataset.target)} = {name}"
+
+
+def _rule(report: Report) -> str:
+    return "linear rule" if report.selection.recipe.degree == 1 else "rule with squares and products"
+
+
+def verdict(report: Report) -> str:
+    rule, count, pairs = _rule(report), len(report.dataset.classes), report.separability.pairs
+    classes = (
+        f"{class_name(report, 0)} from {class_name(report, 1)}" if count == 2 else f"all {count:,} classes"
+    )
+    if report.separable is None:
+        return f"It is undecided whether a {rule} separates {classes}."
+    if report.separable:
+        return f"A {rule} separates {classes}."
+    if count == 2:
+        return f"No {rule} fully separates {classes}."
+    overlapping = [pair.classes for pair in pairs if pair.separable is False]
+    if not overlapping:
+        return f"No one {rule} separates {classes} at once."
+    total = count * (count - 1) // 2
+    at_least = "at least " * (sum(pair.separable is not None for pair in pairs) < total)
+    if len(overlapping) == 1:
+        which = " and ".join(
+            class_name(report, report.dataset.classes.index(name)) for name in overlapping[0]
+        )
+    else:
+        which = (
+            "all pairs"
+            if len(overlapping) == total
+            else f"{at_least}{len(overlapping):,} of the {total:,} pairs"
+        )
+    return f"No {rule} separates {classes}: {which} overlap."
+
+
+def interval(report: Report) -> str:
+    return " to ".join(map(share, report.estimate.interval))
+
+
+def commonest(report: Report) -> str:
+    return class_name(report, int(report.estimate.scores.support.argmax()))
+
+
+def separable_counts(report: Report) -> str:
+    """Such as "2 of 3 pairs, 1 of 3 classes against the rest"."""
+
+    def count(verdicts: Sequence[Verdict], noun: str) -> str:
+        undecided = sum(one.separable is None for one in verdicts)
+        proved = sum(bool(one.separable) for one in verdicts)
+        return f"{proved:,} of {len(verdicts):,} {noun}" + f" ({undecided:,} undecided)" * bool(undecided)
+
+    study = report.separability
+    if len(report.dataset.classes) == 2:
+        return {True: "yes, proved", False: "no, proved", None: "undecided"}[report.separable]
+    if len(study.one_vs_rest) < len(report.dataset.classes):
+        return count(study.pairs, "pairs of the most confused classes")
+    return f"{count(study.pairs, 'pairs')}, {count(study.one_vs_rest, 'classes against the rest')}"
+
+
+def method(report: Report) -> str:
+    """How the accuracy was measured."""
+    selection, estimate = report.selection, report.estimate
+    steps = "the preparation of the columns, the choice of model or its training"
+    if len(selection.candidates) == 1:
+        steps = "the preparation of the columns or the training"
+    if estimate.method == "separate":
+        rows = f"The accuracy is measured on {len(estimate.rows):,} of the rows, drawn at random. Each"
+    else:
+        rows = f"The accuracy is measured by {method_name(report)}: each row"
+    repeated = selection.repeats > 1 and estimate.method == "nested"
+    median = f" Of {selection.repeats} such runs on different folds, this is the middle one." * repeated
+    return f"{rows} was predicted without having any part in {steps}.{median}"
+
+
+def method_name(report: Report) -> str:
+    if report.estimate.method == "separate":
+        return f"{len(report.estimate.rows):,} held-out rows"
+    nested = "nested " * (len(report.selection.candidates) > 1)
+    folds = f"{report.selection.folds}-fold" if report.selection.folds else "leave-one-out"
+    return f"{nested}{folds} cross-validation"
+
+
+def cautions(report: Report) -> Iterator[str]:
+    """What a reader must know before quoting the figures, the most pressing first."""
+    dataset, scores = report.dataset, report.estimate.scores
+    if report.giveaways:
+        top, *others = report.giveaways
+        names = listed((one.column for one in others), _MOST_GIVEAWAYS_NAMED)
+        also = f" The same goes for {names}." * bool(others)
+        yield (
+            f"The column {listed([top.column])} gives the class away: by itself it gets "
+            f"{share(top.accuracy)} right.{also} If it is known only after the class is, "
+            "leave it out with --features."
+        )
+    if report.selection.folds == 0:
+        yield (
+            f"{dataset.n_rows} rows are too few to tell how a rule will do on new ones. "
+            f"On these rows themselves, it gets {report.on_training.correct} of {dataset.n_rows} right."
+        )
+    elif report.estimate.interval[0] <= scores.baseline:
+        yield f"The accuracy is not clearly better than that of always guessing {commonest(report)}."
+    chances = [pair.chance for pair in report.separability.pairs]
+    if lucky := sum(bool(chance and chance.likely) for chance in chances):
+        where = f"In {lucky:,} of the {len(chances):,} pairs, the" if len(chances) > 1 else "The"
+        yield (
+            f"{where} rows are so few for the columns that even meaningless labels would often separate. "
+            "The accuracy is the better guide to new rows."
+        )
+    alone = np.flatnonzero(np.bincount(dataset.y) == 1)
+    if len(alone) and report.estimate.method == "nested":
+        yield (
+            f"There is only one row of {listed((dataset.classes[code] for code in alone), 5)}. Such a row "
+            "counts as a mistake, since no other row can teach its class."
+        )
+
+
+def preparation(report: Report) -> Iterator[str]:
+    """What the chosen recipe does to the columns, beyond what reading the file did."""
+    encoding, recipe = report.model.encoding, report.selection.recipe
+    logged = [c.name for c in encoding.columns if isinstance(c, NumberColumn) and c.log_floor is not None]
+    if logged:
+        yield (
+            f"The rule takes the natural logarithm of {listed(logged, 8)}. A value under half the column's "
+            "smallest positive one, such as 0, counts as that half."
+        )
+    if encoding.products:
+        yield f"The rule also uses {len(encoding.products):,} squares and products of columns."
+    if recipe.class_weight:
+        yield "In training, each class counts the same, however few its rows."
+    if report.selection.rows < report.dataset.n_rows:
+        yield f"The models were compared on a random sample of {counted(report.selection.rows, 'row')}."
+
+
+def pair_finding(pair: Verdict, confused: int) -> str:
+    """A pair's verdict with its evidence, and how often the rule takes one class for the other."""
+    if pair.separable is None:
+        found = "Undecided: no proof either way was found."
+    elif pair.separable:
+        found = "Separable: a rule gets every row of these two right, checked in exact arithmetic."
+        if pair.fewest_features:
+            count = len(pair.fewest_features)
+            names = listed(pair.fewest_features) if count <= 3 else f"{count:,} of the columns"
+            found += f" It needs only {names}."
+        if pair.chance and pair.chance.likely:
+            found += " With so few rows, that could well be chance."
+    else:
+        lines = pair.witness_lines
+        more = f" and {len(lines) - _MOST_WITNESS_LINES:,} more" * (len(lines) > _MOST_WITNESS_LINES)
+        shown = ", ".join(map(str, lines[:_MOST_WITNESS_LINES]))
+        found = f"Not separable: no rule gets even the rows on lines {shown}{more} all right."
+    if pair.caveat:
+        found += " The proof rests on filled-in or pooled values."
+    mixed = f"took one for the other {counted(confused, 'time')}" if confused else "never confused them"
+    return f"{found} On held-out rows, the model {mixed}."
