@@ -73,6 +73,8 @@ def na_is_a_code(spellings: Iterable[str]) -> bool:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells of any type as strings, with "" for a gap and 12 for 12.0."""
+    if cells.dtype == pl.String and not cells.has_nulls():
+        return cells
     if cells.dtype.is_float():
         cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     elif cells.dtype == pl.Datetime:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,7 +49,7 @@ class Dataset:
     def n_rows(self) -> int:
         return len(self.y)
 
-    @property
+    @cached_property
     def numeric_readings(self) -> dict[str, Reading]:
         return {name: reading for name, reading in self.readings.items() if reading.kind != "category"}
 
@@ -179,11 +179,14 @@ def _feature_notes(dataset: Dataset) -> list[str]:
 def _with_features(dataset: Dataset, surveys: Mapping[str, Survey]) -> Dataset:
     """The dataset with these columns as its features, parsed once and for all."""
     table = dataset.table.compacted()
+    shared = cache(Reading)
     readings = {
-        name: Reading(survey.kind or "number", date_order(table, name) if survey.kind == "date" else None)
+        name: shared(survey.kind or "number", date_order(table, name) if survey.kind == "date" else None)
         for name, survey in surveys.items()
     }
     dataset = replace(dataset, table=table, readings=readings)
+    if table.sparse:
+        return dataset
     if table.matrix is None:
         values, notes = read_values(table, dataset.numeric_readings)
         dataset = replace(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any
 
@@ -65,13 +65,20 @@ class Encoding:
     def _numbers(self) -> list[NumberColumn]:
         return [column for column in self.columns if isinstance(column, NumberColumn)]
 
+    @cached_property
+    def _readings(self) -> dict[str, Reading]:
+        shared = cache(Reading)
+        return {column.name: shared(column.kind, column.day_first) for column in self._numbers}
+
     def align(self, table: Table) -> Table:
         """The table under the model's names: by position, if it or the training file had no header."""
         features = [column.name for column in self.columns]
         return align(table, Trained(features, self.table_names, self.target, self.had_header))
 
     def _number_values(self, table: Table) -> Matrix:
-        readings = {table.match(c.name) or c.name: Reading(c.kind, c.day_first) for c in self._numbers}
+        readings = self._readings
+        if not table.sparse and not readings.keys() <= table.keys.keys():
+            readings = {table.find(name): reading for name, reading in readings.items()}
         values, notes = read_values(table, readings)
         for text in notes:
             note(text)
@@ -242,7 +249,6 @@ def fit_encoding(
     encoding = Encoding(
         columns, (), degree, () if table.sparse else table.names, dataset.target, table.has_header
     )
-    check_limit(
-        "columns after encoding", len(encoding.names), MAX_DESIGN_COLUMNS, "pick fewer with --features"
-    )
+    width = len(numbers) + sum(len(column.names) for column in columns if column.kind == "category")
+    check_limit("columns after encoding", width, MAX_DESIGN_COLUMNS, "pick fewer with --features")
     return encoding if degree == 1 else replace(encoding, products=_products(encoding, table))

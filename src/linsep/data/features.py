@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from linsep.data.cells import (
 from linsep.data.dates import is_date, parse_dates
 from linsep.data.header import CLASS_NAMES
 from linsep.data.matrices import frame_to_matrix
-from linsep.data.numbers import parse_numbers
+from linsep.data.numbers import parse_number_columns
 from linsep.data.table import Table
 
 _SAMPLE_ROWS = 1000
@@ -53,54 +54,58 @@ def _survey_numbers(matrix: Floats) -> list[Survey]:
     ordered = np.sort(matrix, axis=0)
     filled = np.count_nonzero(~np.isnan(ordered), axis=0)
     distinct = np.count_nonzero(ordered[1:] > ordered[:-1], axis=0) + (filled > 0)
-    whole = ~(ordered > np.floor(ordered)).any(axis=0)
+    whole = np.count_nonzero(ordered > np.floor(ordered), axis=0) == 0
     return [
         Survey("number" if facts[1] else None, *facts)
         for facts in zip(distinct.tolist(), filled.tolist(), whole.tolist(), strict=True)
     ]
 
 
-def _survey_text(cells: pl.Series, decimal: str | None) -> Survey:
-    text = as_text(cells)
-    declared = cells.dtype in (pl.Categorical, pl.Enum)
-    values = pl.Series([None] * len(text), dtype=pl.Float64) if declared else parse_numbers(text, decimal)
-    numbers = values.drop_nulls().drop_nans()
-    words = [word for word in lowered(text.filter(values.is_null())) if word not in MISSING_WORDS]
+def _survey_text(others: list[str], numbers: Survey) -> Survey:
+    """`numbers` is the survey of a column's cells that are numbers, and `others` are the rest."""
+    words = [word for word in (cell.strip().lower() for cell in others) if word not in MISSING_WORDS]
     odd = [word for word in words if word not in NO_NUMBER_WORDS]
-    if len(numbers):
-        as_numbers = _survey_numbers(numbers.to_numpy()[:, None])[0]
-        # A few bad cells, or a few stock words such as "<LOD" among many numbers, leave it a number column.
-        few = len(odd) <= max(min(2, len(numbers) // 2), len(numbers) // 50)
-        if (few and as_numbers.distinct > len(set(odd))) or (
-            as_numbers.distinct > 10 and (5 * len(odd) <= len(numbers) or len(set(odd)) <= 3)
-        ):
-            return as_numbers
-    distinct, filled = len(set(words)) + numbers.n_unique(), len(words) + len(numbers)
-    if not odd and not len(numbers) and distinct < 2:
-        return Survey("category" if words else None, distinct, filled)
+    # A few bad cells, or a few stock words such as "<LOD" among many numbers, leave it a number column.
+    few = (
+        len(odd) <= max(min(2, numbers.filled // 2), numbers.filled // 50)
+        and len(set(odd)) < numbers.distinct
+    )
+    if few or (numbers.distinct > 10 and (5 * len(odd) <= numbers.filled or len(set(odd)) <= 3)):
+        return numbers
+    distinct, filled = len(set(words)) + numbers.distinct, len(words) + numbers.filled
     # F alone is more likely female than false.
-    if is_boolean(set(words)) and not len(numbers) and (distinct == 2 or len(words[0]) > 1):
+    if is_boolean(set(words)) and not numbers.filled and (distinct == 2 or len(words[0]) > 1):
         return Survey("boolean", distinct, filled)
-    return Survey("date" if _mostly_dates(odd, len(odd) + len(numbers)) else "category", distinct, filled)
+    return Survey(
+        None if not filled else "date" if _mostly_dates(odd, filled) else "category", distinct, filled
+    )
 
 
 def _mostly_dates(words: list[str], filled: int) -> bool:
-    dates = pl.Series(list(filter(is_date, words)), dtype=pl.String)
+    shaped = set(filter(is_date, set(words)))
+    dates = [word for word in words if word in shaped]
     enough = max(1, 0.8 * filled)
     return len(dates) >= enough and any(
-        parse_dates(dates, order).count() >= enough for order in (True, False)
+        parse_dates(pl.Series(dates), order).count() >= enough for order in (True, False)
     )
 
 
 def _survey_sample(table: Table, names: Sequence[str]) -> dict[str, Survey]:
     columns = {name: table.cells(name) for name in names}
-    numeric = {
-        name: cells.cast(pl.Float64) if cells.dtype == pl.Decimal else cells
-        for name, cells in columns.items()
-        if cells.dtype.is_numeric()
+    texts = {name: as_text(cells) for name, cells in columns.items() if not cells.dtype.is_numeric()}
+    numbers = dict(zip(texts, parse_number_columns(list(texts.values()), table.decimal), strict=True))
+    for name, cells in columns.items():
+        if cells.dtype in (pl.Categorical, pl.Enum):
+            numbers[name] = numbers[name].clear(len(cells))  # a declared category, even of digits
+        elif name not in texts:
+            numbers[name] = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64)
+    matrix = frame_to_matrix(pl.DataFrame({name: numbers[name] for name in names}))
+    return {
+        name: _survey_text(list(compress(texts[name].to_list(), np.isnan(values))), survey)
+        if name in texts
+        else survey
+        for name, values, survey in zip(names, matrix.T, _survey_numbers(matrix), strict=True)
     }
-    surveys = dict(zip(numeric, _survey_numbers(frame_to_matrix(pl.DataFrame(numeric))), strict=True))
-    return {name: surveys.get(name) or _survey_text(cells, table.decimal) for name, cells in columns.items()}
 
 
 def survey_columns(table: Table) -> dict[str, Survey]:
@@ -109,13 +114,15 @@ def survey_columns(table: Table) -> dict[str, Survey]:
         return dict.fromkeys(table.names, Survey("number", 0, table.n_rows))
     size = _SAMPLE_ROWS if len(table.names) < 2000 else _SAMPLE_ROWS // 10
     surveys = _survey_sample(table.sample(size).compacted(), table.names)
-    for name, survey in surveys.items():
-        if table.n_rows > size and (survey.kind == "boolean" or survey.filled < 20):
-            words = lowered(table.cells(name))
-            filled = table.take((~words.is_in(MISSING_WORDS)).to_numpy())
+    for name, survey in surveys.items() if table.n_rows > size else ():
+        if survey.filled < 20:
+            filled = table.take((~lowered(table.cells(name)).is_in(MISSING_WORDS)).to_numpy())
             surveys[name] = survey = _survey_sample(filled.sample(size), [name])[name]
-            if survey.kind == "boolean" and not is_boolean(set(words.unique()) - set(MISSING_WORDS)):
-                surveys[name] = survey._replace(kind="category")
+        if survey.kind == "boolean":
+            words = {cell.strip().lower() for cell in as_text(table.cells(name).unique()).to_list()}
+            surveys[name] = (
+                survey if is_boolean(words - set(MISSING_WORDS)) else survey._replace(kind="category")
+            )
     return surveys
 
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 import polars as pl
 
 from linsep.base.errors import LinsepError
+from linsep.base.threads import row_slices, thread_map
 from linsep.data.cells import NO_NUMBER_WORDS, quoted
 from linsep.data.dates import is_date
 
 _COLUMNS_LOOKED_AT = _CELLS_LOOKED_AT = 200
+_BATCH_CELLS = 1 << 17
 _CURRENCIES = "$€£¥₹"
 
 
@@ -112,3 +114,19 @@ def parse_numbers(cells: pl.Series, decimal: str | None) -> pl.Series:
         mark = decimal or decimal_mark(rest.head(1000)) or "."
         values = values.scatter(failed, _parse_dressed(rest, mark))
     return values
+
+
+def parse_number_columns(columns: Sequence[pl.Series], decimal: str | None) -> list[pl.Series]:
+    """`parse_numbers` of columns of one length. Short ones go end to end: each call has a fixed cost."""
+    if not columns:
+        return []
+    n_rows = len(columns[0])
+
+    def parse(batch: slice) -> list[pl.Series]:
+        joined = pl.concat(columns[batch], rechunk=batch.stop > batch.start + 1)
+        if decimal is None and joined.str.contains(",", literal=True).any():
+            return [parse_numbers(cells, None) for cells in columns[batch]]  # each has its own mark
+        values = parse_numbers(joined, decimal)
+        return [values.slice(place * n_rows, n_rows) for place in range(batch.stop - batch.start)]
+
+    return list(chain.from_iterable(thread_map(parse, row_slices(len(columns), n_rows, _BATCH_CELLS))))

@@ -161,7 +161,7 @@ def as_series(values: Any) -> pl.Series:
         values = values.to_numpy() if native else values.to_numpy(dtype=object, na_value=None)
     if isinstance(values, np.ndarray) and values.dtype.kind in "biufUM":
         return pl.Series(values.astype("datetime64[us]") if values.dtype.kind == "M" else values)
-    cells = [values] if isinstance(values, str) or not np.iterable(values) else list(values)
+    cells: list[Any] = [values] if isinstance(values, str) or not np.iterable(values) else list(values)
     types = set(map(type, cells)) - {type(None)}
     if len(types) > 1:
         cells = [None if cell is None else str(cell) for cell in cells]

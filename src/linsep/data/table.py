@@ -72,6 +72,16 @@ class Coded(NamedTuple):
         return {spelling: count for spelling, count in zip(self.spellings, counts, strict=True) if count}
 
 
+def _code(cells: pl.Series) -> Coded:
+    if len(cells) > _FEW_ROWS:
+        distinct = cells.unique().sort()
+        return Coded(cells.cast(pl.Enum(distinct)).to_physical().to_numpy(), distinct.to_list())
+    # For a short column, the fixed cost of those calls is more than the work.
+    places: dict[str, int] = {}
+    codes = [places.setdefault(cell, len(places)) for cell in cells.to_list()]
+    return Coded(np.array(codes, dtype=np.int32), list(places))
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Rows and named columns. `take` and `renamed` give views, which copy no cells.
@@ -272,11 +282,7 @@ class Table:
         """A column's distinct cells as typed, and each row's place among them. Views share the work."""
         key = self._key(name)
         if key not in self._coded:
-            cells = replace(self, rows=None).strings(name)
-            spellings = cells.unique().sort()
-            self._coded[key] = Coded(
-                cells.cast(pl.Enum(spellings)).to_physical().to_numpy(), spellings.to_list()
-            )
+            self._coded[key] = _code((self if self.rows is None else replace(self, rows=None)).strings(name))
         codes, spellings = self._coded[key]
         return Coded(self._viewed(codes), spellings)
 

@@ -8,11 +8,10 @@ import polars as pl
 
 from linsep.base.arrays import Floats, Matrix
 from linsep.base.errors import LinsepError
-from linsep.base.threads import thread_map
 from linsep.data.cells import NO_NUMBER_WORDS, Kind, as_text, counted, lowered, parse_booleans, quoted
 from linsep.data.dates import date_orders, days_since_1970, parse_dates
 from linsep.data.matrices import column_sums, frame_to_matrix, take_rows
-from linsep.data.numbers import parse_numbers
+from linsep.data.numbers import parse_number_columns, parse_numbers
 from linsep.data.table import Table
 
 _MOST_NOTES = 20
@@ -32,7 +31,7 @@ class Values(NamedTuple):
 
 def date_order(table: Table, name: str, default: bool | None = None) -> bool | None:
     """Whether a column's dates put the day first. None if no cell raises the question."""
-    cells = lowered(table.cells(name))
+    cells = lowered(table.cells(name).unique(maintain_order=True))
     orders = date_orders(cells)
     if table.day_first is not None and orders:
         return table.day_first
@@ -50,24 +49,28 @@ def _parse(table: Table, name: str, reading: Reading) -> pl.Series:
     if reading.kind == "date":
         if cells.dtype in (pl.Date, pl.Datetime):
             return days_since_1970(cells)
-        text = lowered(cells)
+        text = as_text(cells)
         distinct = text.unique()
-        days = parse_dates(distinct, bool(date_order(table, name, reading.day_first)))
+        days = parse_dates(lowered(distinct), bool(date_order(table, name, reading.day_first)))
         return text.replace_strict(distinct, days, return_dtype=pl.Float64)
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
         return cells.cast(pl.Float64)
     if reading.kind == "boolean":
         return parse_booleans(cells)
-    return parse_numbers(cells if cells.dtype == pl.String else as_text(cells), table.decimal)
+    return parse_numbers(as_text(cells), table.decimal)
 
 
 def _unreadable(table: Table, name: str, kind: Kind, values: Floats) -> str | None:
     """A note on the cells that hold something, but no value of this kind. Too many are an error."""
     gaps = np.flatnonzero(~np.isfinite(values))
-    cells = as_text(table.cells(name).gather(gaps))
-    bad = (~lowered(cells).is_in(NO_NUMBER_WORDS)).arg_true()
-    if bad.is_empty():
+    cells = table.cells(name).gather(gaps)
+    if cells.null_count() == len(gaps):
         return None
+    cells = as_text(cells)
+    faults = [cell for cell in cells.unique().to_list() if cell.strip().lower() not in NO_NUMBER_WORDS]
+    if not faults:
+        return None
+    bad = cells.is_in(faults).arg_true()
     what = {"number": "a finite number", "date": "a date", "boolean": "true or false"}[kind]
     place = f"{table.source}, line {table.lines[gaps[bad[0]]]}, column {quoted(name)}"
     fault = f"{place}: {quoted(cells[bad[0]].strip())} is not {what}"
@@ -88,7 +91,7 @@ def _stored_values(table: Table, places: list[int]) -> Matrix:
 
         matrix = hstack([matrix, csr_array((matrix.shape[0], 1))], format="csr")[:, places].sorted_indices()
     elif not whole:
-        return matrix.take(places, axis=1) if table.rows is None else matrix[np.ix_(table.rows, places)]
+        return matrix.take(places, axis=1) if table.rows is None else matrix[table.rows[:, None], places]
     return matrix if table.rows is None else take_rows(matrix, table.rows)
 
 
@@ -100,12 +103,15 @@ def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
     if table.sparse or min(places) >= 0:
         return Values(_stored_values(table, places), [])
     columns = {name: table.cells(name) for name in readings}
-    unparsed = [
-        name for name in readings if readings[name].kind == "date" or columns[name].dtype != pl.Float64
-    ]
-    columns.update(
-        zip(unparsed, thread_map(lambda name: _parse(table, name, readings[name]), unparsed), strict=True)
-    )
+    texts = {
+        name: cells
+        for name, cells in columns.items()
+        if readings[name].kind == "number" and cells.dtype == pl.String
+    }
+    columns.update(zip(texts, parse_number_columns(list(texts.values()), table.decimal), strict=True))
+    for name, reading in readings.items():
+        if reading.kind == "date" or columns[name].dtype != pl.Float64:
+            columns[name] = _parse(table, name, reading)
     matrix = frame_to_matrix(pl.DataFrame(columns))
     notes = []
     names = list(readings)
