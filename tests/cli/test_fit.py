@@ -153,5 +153,11 @@ def test_a_mistake_gets_one_sentence(cli, arguments, message):
     assert message in done.err.splitlines()[-1]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_weights_that_overflow_are_not_saved(cli):
+    done = cli("fit", "iris", "--textbook", "--eta0", 1e308, "--out", "m.json")
+    assert done.code == 2 and not Path("m.json").exists()
+
+
 def test_fish(cli, real_file):
     assert cli("fit", real_file("fish/Fish.csv"), "--target", "Species", "--json").json["test_accuracy"] > 0.9

@@ -40,7 +40,8 @@ def command(
     check_outputs([out], [model_file, *sources])
     model = load(model_file)
     results = []
-    for table in map(reading.read, sources):
+    for source in sources:
+        table = model.encoding.align(reading.read(source))
         results.append(Tested(table, evaluate(model, table)))
         for text in label_notes(model, *results[-1]):
             note(text)

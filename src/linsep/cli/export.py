@@ -11,10 +11,12 @@ from linsep.base.errors import LinsepError
 from linsep.base.files import check_outputs, write_atomically
 from linsep.base.progress import note
 from linsep.cli.common_options import Json, ModelFile
-from linsep.model.exports import FORMATS, export_model
+from linsep.model.exports import export_model
 from linsep.model.exports.excel import placement
 from linsep.model.file import load
 from linsep.present.terminal import print_json, printable
+
+_ENDINGS = {".sql": "sql", ".py": "python", ".onnx": "onnx"}
 
 
 def command(
@@ -38,7 +40,7 @@ def command(
     """
     check_outputs([out], [model_file])
     ending = out.suffix.lower() if out else ""
-    form = to or next((name for name, usual in FORMATS.items() if usual == ending), "formula")
+    form: str = to or _ENDINGS.get(ending, "formula")
     if form == "onnx" and out is None:
         raise LinsepError("An ONNX model is not text; name a file for it with --out.")
     if ending in (".xlsx", ".xls", ".ods"):

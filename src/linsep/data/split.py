@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from linsep.base.arrays import Bools, Ints
 from linsep.base.errors import LinsepError
@@ -20,8 +19,8 @@ def _check_test_size(test_size: float) -> None:
         raise LinsepError(f"--test-size is a share of the rows, at least 0 and below 1, not {test_size:g}.")
 
 
-def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """SplitMix64's output function: the random number for a counter, with no state to carry."""
+def _mixed(values: Ints) -> Ints:
+    """SplitMix64's output function: the random uint64 for a counter, with no state to carry."""
     values = (values ^ (values >> 30)) * 0xBF58476D1CE4E5B9
     values = (values ^ (values >> 27)) * 0x94D049BB133111EB
     return values ^ (values >> 31)

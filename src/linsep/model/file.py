@@ -11,6 +11,7 @@ import numpy as np
 from linsep.base.arrays import Floats
 from linsep.base.errors import LinsepError
 from linsep.base.files import write_atomically
+from linsep.data.columns import are_text
 from linsep.data.encoding import Encoding
 from linsep.learn.decision import Decision
 from linsep.model.model import Model
@@ -48,8 +49,6 @@ def _setting(value: Any) -> Any:
 
 def save(model: Model, path: str | Path) -> None:
     """Write a model file. Whatever goes wrong, a file that was there stays whole."""
-    if not (np.isfinite(model.coef).all() and np.isfinite(model.intercept).all()):
-        raise LinsepError(f"The weights overflowed, so {path} was not written; use a smaller --eta0.")
     # A line for each key: json's own indenting is several times slower, and gives each weight a line.
     lines = [
         f'  "{key}": {json.dumps(value, ensure_ascii=False, allow_nan=False)}'
@@ -98,7 +97,9 @@ def _read(path: str | Path) -> dict[str, Any]:
                 raise foreign
             raw += stream.read()
     except OSError as error:
-        raise LinsepError(f"Cannot read the model file {path}: {error.strerror}.") from None
+        raise LinsepError(
+            f"Cannot read the model file {path}: {error.strerror}; give one that fit saved."
+        ) from None
     try:
         content = json.loads(raw)
     except (ValueError, RecursionError) as error:
@@ -114,11 +115,6 @@ def _read(path: str | Path) -> dict[str, Any]:
 def _require(holds: object, key: str, meaning: str) -> None:
     if not holds:
         raise LinsepError(f'"{key}" must be {meaning}')
-
-
-def _is_text(value: Any) -> bool:
-    """JSON can spell half of a surrogate pair, which no output can hold."""
-    return isinstance(value, str) and value.encode(errors="ignore").decode() == value
 
 
 def _numbers(content: dict[str, Any], key: str, *shape: int) -> Floats:
@@ -150,8 +146,8 @@ def _model(content: dict[str, Any]) -> Model:
         _require(key in content, key, "present")
     kind, classes, grid, digits = (content[key] for key in ("kind", "classes", "grid", "digits"))
     _require(kind in list(_LINKS), "kind", f"one of {', '.join(_LINKS)}")
-    _require(_is_text(content["target"]), "target", "a column's name")
-    named = isinstance(classes, list) and all(map(_is_text, classes))
+    _require(are_text(content["target"]), "target", "a column's name")
+    named = isinstance(classes, list) and are_text(*classes)
     _require(named and len(set(classes)) == len(classes) > 1, "classes", "two or more different names")
     _require(isinstance(content["settings"], dict), "settings", "an object")
     _require(

@@ -62,7 +62,7 @@ def _result_columns(model: Model, tested: Tested) -> dict[str, Any]:
         "prediction": names.gather(evaluation.predicted),
         "right": right.scatter(np.flatnonzero(evaluation.actual == NO_LABEL), None),
     }
-    if evaluation.outputs is not None:
+    if evaluation.outputs is not None and evaluation.classified is not None:
         columns["classified"] = names.gather(evaluation.classified)
         columns |= {f"output_{number}": cells for number, cells in enumerate(evaluation.outputs.T, 1)}
     return columns

@@ -18,7 +18,7 @@ _MOST_WEIGHTS_PRINTED = 60
 _FEWEST_DIGITS = 4
 _HAND_DIGITS = 11  # all but a float's noise
 _MOST_WEIGHTS_IN_JSON = 10_000
-_PERCEPTRON_STOPS = {
+PERCEPTRON_STOPS = {
     "converged": "the last one had no mistake",
     "plateau": "it had stopped improving",
     "min_change": "no weight changed by --min-change",
@@ -40,7 +40,7 @@ def learner_lines(recipe: Recipe, model: Model, fit: Fit) -> list[str]:
         work = counted(fit.n_iter, "epoch")
         if settings["rule"] != "batch":
             work += f" and {counted(int(fit.history['mistakes'].sum()), 'update')}"
-        lines.append(f"It stopped after {work}: {_PERCEPTRON_STOPS[fit.stop_reason]}.")
+        lines.append(f"It stopped after {work}: {PERCEPTRON_STOPS[fit.stop_reason]}.")
     elif fit.stop_reason in _OTHER_STOPS:
         lines.append(_OTHER_STOPS[fit.stop_reason])
     return lines

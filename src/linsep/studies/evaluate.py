@@ -20,7 +20,7 @@ UNDECIDED = -1
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`scores` counts the labelled rows by their top score (argmax). The arrays cover every row."""
+    """`scores` counts the labelled rows by their top score (argmax). The arrays cover the aligned table."""
 
     scores: Scores
     actual: Ints  # an index into the model's classes, NO_LABEL or UNKNOWN_CLASS
@@ -72,7 +72,7 @@ def pooled(evaluations: Sequence[Evaluation]) -> Evaluation:
 
 
 def label_notes(model: Model, table: Table, evaluation: Evaluation) -> list[str]:
-    """A sentence on each kind of row that could not be right. It is an error if no row could."""
+    """A sentence on each kind of row of an aligned table that could not be right. If none could, an error."""
     scores, notes = evaluation.scores, []
     if scores.rows == 0:
         raise LinsepError(
@@ -98,6 +98,5 @@ def label_notes(model: Model, table: Table, evaluation: Evaluation) -> list[str]
 
 
 def labels(model: Model, table: Table) -> list[str]:
-    """Each row's label, as the file spells it."""
-    table = model.encoding.align(table)
+    """Each row's label, as an aligned table spells it."""
     return table.text(table.match(model.target) or table.stated_target or model.target)

@@ -17,7 +17,7 @@ def predictions(
     table = model.encoding.align(table)
     kept = [table.find(name) for name in keep]
     X = model.design(table)
-    results = {"prediction": as_series(list(model.classes)).gather(model.rule.classes(X))}
+    results: dict[str, Any] = {"prediction": as_series(list(model.classes)).gather(model.rule.classes(X))}
     if probabilities:
         shares = model.decision.probabilities(model.output_rule.scores(X))
         results |= {f"probability_{name}": shares[:, place] for place, name in enumerate(model.classes)}

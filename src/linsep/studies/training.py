@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linsep.base.arrays import Ints, Matrix
+from linsep.base.errors import LinsepError
 from linsep.data.dataset import Dataset
 from linsep.data.encoding import fit_encoding
 from linsep.learn.fit import Fit
@@ -86,6 +87,8 @@ def _train(dataset: Dataset, recipe: Recipe) -> tuple[Trained, Matrix]:
     n_classes, patterns = len(dataset.classes), dataset.table.patterns
     settings, wanted, codes = learning_targets(dataset, recipe.settings)
     fit = train(X, wanted, n_classes, settings, row_weights(dataset.y, n_classes, recipe.class_weight))
+    if not (np.isfinite(fit.coef).all() and np.isfinite(fit.intercept).all()):
+        raise LinsepError("The weights overflowed; use a smaller --eta0, or rescale the largest columns.")
     model = Model(
         kind=settings.kind,
         encoding=encoding,

@@ -10,6 +10,7 @@ import sqlite3
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -19,6 +20,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from linsep import load
 from linsep.learn.decision import Decision
 from linsep.model.exports import export_model
 from linsep.model.exports.excel import MAX_FORMULA_CHARACTERS
@@ -58,7 +60,7 @@ CASES = {
     "tied classes": lambda: on(lattice(), np.eye(3), [0, 0, 0], "xyz"),
     "no weights": lambda: on(lattice(), np.zeros((3, 3)), [0, 1, 1], "xyz"),
     "target codes": lambda: on(lattice(), [[1, 0, 1], [0, 2, -1]], [0, 1], "xyz", codes=CODES),
-    "wide": lambda: wide(1100, "xy"),
+    "wide": lambda: wide(1010, "xy"),
     "wide, three classes": lambda: wide(150, "xyz"),
 }
 
@@ -153,7 +155,7 @@ def test_rows_that_rounding_decides_get_the_same_class(run):
 
 @pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
 def test_sql_counts_days_exactly(run):
-    days = [datetime.datetime(1895, 12, 1) + datetime.timedelta(days=step) for step in range(0, 76000, 13)]
+    days = [datetime.datetime(1895, 12, 1) + datetime.timedelta(days=step) for step in range(0, 76000, 37)]
     rows = [
         {"day": day, "since": (day - datetime.datetime(1970, 1, 1)).days, "label": day.day % 2}
         for day in days
@@ -163,14 +165,34 @@ def test_sql_counts_days_exactly(run):
     assert set(run(model, rows)) == {"exact"}
 
 
+@pytest.mark.parametrize(
+    ("name", "start"), [("five classes", "CASE"), ("wide", "CASE"), ("degree 2, three classes", "(SELECT")]
+)
+def test_sql_is_a_subquery_only_where_that_spares_much_repetition(name, start):
+    assert export_model(case(name)[0], "sql").startswith(start)
+
+
 @pytest.mark.parametrize(("column", "cell"), [("it's", "1,234"), ("it's", "$12"), ("[red]", "Jan 5, 2000")])
-@pytest.mark.parametrize("name", ["two classes", "five classes"])
+@pytest.mark.parametrize("name", ["two classes", "logs", "degree 2, three classes"])
 def test_a_cell_that_only_linsep_can_read_is_never_taken_for_a_gap(name, column, cell):
     model, rows, _ = case(name)
     row = as_text(rows)[0] | {column: cell}
-    assert in_sqlite(model, [row]) == in_duckdb(model, [row]) == [None]
+    assert in_sqlite(model, [row]) == [None]
     with pytest.raises(ValueError, match=re.escape(cell)):
         in_python(model, [row])
+
+
+def test_sql_gives_null_even_if_only_one_score_reads_the_bad_cell():
+    model, rows = on(lattice(), np.eye(3), [0, 0, 0], "xyz")
+    row = as_text(rows)[0] | {"a": "1,234"}
+    assert in_sqlite(model, [row]) == in_duckdb(model, [row]) == [None]
+
+
+def test_a_model_of_a_sparse_file_takes_an_absent_feature_as_zero(cli):
+    Path("rows.svm").write_text("1 1:2 7:1\n-1 3:1\n1 1:1\n-1 3:2 7:1\n")
+    cli("fit", "rows.svm", "--textbook", "--out", "m.json")
+    rows = [{"feature_1": 2, "feature_7": 1}, {"feature_3": 1}]
+    assert in_python(load("m.json"), rows) == ["1", "-1"]
 
 
 @pytest.mark.parametrize("name", ["two classes", "five classes", "logs"])

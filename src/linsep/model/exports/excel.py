@@ -8,8 +8,8 @@ import numpy as np
 
 from linsep.base.errors import check_limit
 from linsep.data.cells import quoted
-from linsep.data.encoding import NumberColumn
-from linsep.model.exports.terms import Source, ignores_case, score_terms
+from linsep.data.columns import EncodedColumn, NumberColumn
+from linsep.model.exports.terms import ignores_case, score_terms
 from linsep.model.model import Model
 
 # Excel's own limits.
@@ -91,7 +91,7 @@ class _Sheet:
         self._row = 1 + encoding.had_header
         self.free_cell(0)
 
-    def cell(self, column: Source) -> str:
+    def cell(self, column: EncodedColumn) -> str:
         return f"{_letters(self._numbers[column.name])}{self._row}"
 
     def free_cell(self, offset: int) -> str:
@@ -113,7 +113,7 @@ class _Sheet:
             return f"({value}-{origin})"
         return value if column.log_floor is None else f"LN(MAX({value},{self.constant(column.log_floor)}))"
 
-    def lookup(self, column: Source, values: Mapping[str, Any], default: Any) -> str:
+    def lookup(self, column: EncodedColumn, values: Mapping[str, Any], default: Any) -> str:
         text = f"TRIM(CLEAN({self.cell(column)}))"
         text = f'IFERROR({f"LOWER({text})" if ignores_case(column) else text},"")'
         # EXACT, because MATCH alone reads * and ? as wildcards. TRIM also closes up inner spaces.

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from linsep.base.arrays import Floats
 from linsep.data.categories import MISSING_LEVEL, OTHER_LEVEL
-from linsep.data.encoding import Encoding, NumberColumn
+from linsep.data.columns import NumberColumn
+from linsep.data.encoding import Encoding
 from linsep.model.model import Model
 
 _ARITHMETIC = re.compile(r"[-+*/=×²^]|^[0-9.]")
@@ -62,10 +63,13 @@ def _sum(weights: Floats, bias: float, names: tuple[str, ...]) -> str:
 
 
 def _column_lines(encoding: Encoding) -> Iterator[str]:
+    if not encoding.table_names:  # it learned from a sparse file
+        yield "A feature that a row does not list is 0."
+        return
     for column in encoding.columns:
         if isinstance(column, NumberColumn):
-            floor = "" if column.log_floor is None else f"; under ln, at least {_number(column.log_floor)}"
-            yield f"{column.name}: {_VALUES[column.kind]}{_number(column.fill)} if missing{floor}."
+            floor = "" if column.log_floor is None else f"; under ln, at least {column.log_floor:.15g}"
+            yield f"{column.name}: {_VALUES[column.kind]}{column.fill:.15g} if missing{floor}."
             continue
         rest = "has no term" if column.other is None else f"counts as {OTHER_LEVEL}"
         gap = f"an empty cell counts as {MISSING_LEVEL}, and " if MISSING_LEVEL in column.levels else ""

@@ -10,8 +10,9 @@ from linsep import __version__
 from linsep.base.errors import LinsepError
 from linsep.data.categories import CategoryColumn
 from linsep.data.cells import FALSE_WORDS, TRUE_WORDS
-from linsep.data.encoding import Encoding, NumberColumn
-from linsep.model.exports.terms import Source, design_sources, ignores_case
+from linsep.data.columns import EncodedColumn, NumberColumn
+from linsep.data.encoding import Encoding
+from linsep.model.exports.terms import design_sources, ignores_case
 from linsep.model.model import Model
 
 try:
@@ -80,7 +81,9 @@ def _by_row(tensors: list[tuple[str, Any, list[int]]]) -> list[Any]:
     return [helper.make_tensor_value_info(name, kind, ["rows", *shape]) for name, kind, shape in tensors]
 
 
-def _design(graph: _Graph, encoding: Encoding, numbers: list[NumberColumn], texts: list[Source]) -> str:
+def _design(
+    graph: _Graph, encoding: Encoding, numbers: list[NumberColumn], texts: list[EncodedColumn]
+) -> str:
     parts = [_numbers(graph, numbers)] if numbers else []
     for place, column in enumerate(texts):
         parts += _text_columns(graph, graph.columns("texts", [place]), column)
@@ -110,7 +113,7 @@ def _numbers(graph: _Graph, columns: list[NumberColumn]) -> str:
     return graph("Where", logged, logs, values)
 
 
-def _text_columns(graph: _Graph, cells: str, column: Source) -> list[str]:
+def _text_columns(graph: _Graph, cells: str, column: EncodedColumn) -> list[str]:
     """A boolean's value, or a 0 or 1 for each level."""
 
     def among(keys: Iterable[str]) -> str:

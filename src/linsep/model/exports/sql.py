@@ -5,43 +5,48 @@ from typing import Any
 
 from linsep.base.errors import LinsepError, check_limit
 from linsep.data.categories import CategoryColumn
-from linsep.data.encoding import NumberColumn
-from linsep.model.exports.terms import Source, ignores_case, score_terms
+from linsep.data.columns import EncodedColumn, NumberColumn
+from linsep.model.exports.terms import ignores_case, score_terms
 from linsep.model.model import Model
 
 MAX_SQL_COLUMNS = 2000  # SQLite's limit for a table or a SELECT
 MAX_SQL_CLASSES = 300  # picking the highest score takes classes² / 2 comparisons
 _LONGEST_SUM = 400  # a sum is a tree as deep as it is long, and databases stop at a depth of 1000
+_LONGEST_CASE = 150_000  # characters, as each score is repeated for each class
 _DIGITS = "0123456789"
 
 
 def export(model: Model) -> str:
-    rule, columns = model.rule, model.encoding.columns
-    check_limit("columns in SQL", len(columns), MAX_SQL_COLUMNS, "export to python or onnx")
+    """A plain CASE if its size allows: a subquery works in fewer places, and may reorder a query's rows."""
+    check_limit("columns in SQL", len(model.encoding.columns), MAX_SQL_COLUMNS, "export to python or onnx")
     check_limit("classes in SQL", len(model.classes), MAX_SQL_CLASSES, "export to python or onnx")
-    # With one score and no products, each column is read once, so nothing needs a name.
-    language = _Sql(model, named=len(rule.coef) > 1 or bool(model.encoding.products))
-    scores = [
-        _sum(score_terms(model.encoding, weights, bias, language))
-        for weights, bias in zip(rule.coef, rule.intercept, strict=True)
-    ]
-    labels = list(map(_text, model.classes))
+    scores = _scores(model, _Sql(model, named=False))
+    repeats = len(scores) > 1 or model.encoding.products
+    if not repeats or len(scores) * sum(map(len, scores)) <= _LONGEST_CASE:
+        return _choice(model, [f"(\n    {score}\n  )" for score in scores]) + "\n"
+    language = _Sql(model, named=True)
+    named = {f"{language.prefix}score{k}": score for k, score in enumerate(_scores(model, language), 1)}
     inputs = f"\nFROM {_select(language.inputs)} AS inputs" if language.inputs else ""
+    return f"(SELECT {_choice(model, list(named))}\nFROM {_select(named, inputs)} AS scores)\n"
+
+
+def _scores(model: Model, language: "_Sql") -> list[str]:
+    outputs = zip(model.rule.coef, model.rule.intercept, strict=True)
+    return [_sum(score_terms(model.encoding, weights, bias, language)) for weights, bias in outputs]
+
+
+def _choice(model: Model, scores: list[str]) -> str:
+    """The class of these scores, or NULL if one of them is."""
+    labels = list(map(_text, model.classes))
     if len(scores) == 1:
-        above = ">=" if rule.decision.zero_is_positive else ">"
-        choice = (
-            f"CASE (\n    {scores[0]}\n) {above} 0 WHEN TRUE THEN {labels[1]} WHEN FALSE THEN {labels[0]} END"
-        )
-        return (f"(SELECT {choice}{inputs})" if inputs else choice) + "\n"
-    names = [f"{language.prefix}score{number}" for number in range(1, len(scores) + 1)]
-    # A class wins if no later one beats it. The last is compared too, so that a NULL score gives NULL.
-    tests = [
-        " AND ".join(f"{name} >= {rival}" for rival in names[place + 1 :]) for place, name in enumerate(names)
-    ]
-    tests[-1] = " AND ".join(f"{names[-1]} > {rival}" for rival in names[:-1])
-    cases = "".join(f"\n  WHEN {test} THEN {label}" for test, label in zip(tests, labels, strict=True))
-    scored = _select(dict(zip(names, scores, strict=True)), inputs)
-    return f"(SELECT CASE{cases}\nEND\nFROM {scored} AS scores)\n"
+        above = ">=" if model.decision.zero_is_positive else ">"
+        return f"CASE {scores[0]} {above} 0 WHEN TRUE THEN {labels[1]} WHEN FALSE THEN {labels[0]} END"
+    # The databases share no function for the greatest value. A class wins if no later one beats it.
+    cases = [f"WHEN {' + '.join(scores)} IS NULL THEN NULL"]
+    for place, score in enumerate(scores[:-1]):
+        wins = " AND ".join(f"{score} >= {rival}" for rival in scores[place + 1 :])
+        cases.append(f"WHEN {wins} THEN {labels[place]}")
+    return "\n  ".join(["CASE", *cases, f"ELSE {labels[-1]}\nEND"])
 
 
 def _select(columns: Mapping[str, str], source: str = "") -> str:
@@ -64,7 +69,7 @@ def _ascii_lower(text: str) -> str:
     return text.encode().lower().decode()
 
 
-def _spellings(column: Source, key: str) -> list[str]:
+def _spellings(column: EncodedColumn, key: str) -> list[str]:
     """SQLite's LOWER changes only A to Z, so the usual capitals of other letters are listed too."""
     if key.isascii() or not ignores_case(column):
         return [key]
@@ -100,7 +105,7 @@ class _Sql:
         while any(name.startswith(self.prefix) for name in self._places):
             self.prefix += "_"
 
-    def _input(self, column: Source, expression: str) -> str:
+    def _input(self, column: EncodedColumn, expression: str) -> str:
         if not self._named:
             return expression
         name = f"{self.prefix}x{self._places[column.name]}"
@@ -130,7 +135,7 @@ class _Sql:
         value = f"CASE WHEN {missing} THEN {self.constant(fill)}\n      WHEN {plain} THEN {value} END"
         return self._input(column, value if column.log_floor is None else f"LN({value})")
 
-    def lookup(self, column: Source, values: Mapping[str, Any], default: Any) -> str:
+    def lookup(self, column: EncodedColumn, values: Mapping[str, Any], default: Any) -> str:
         cell = _text(column.name, '"')
         text = f"TRIM(COALESCE(CAST({cell} AS TEXT), ''))"
         cases = " ".join(

@@ -52,7 +52,8 @@ def _design(row: dict) -> list:
     """The (place, value) of each design column that is not 0."""
     names = {_text(name).casefold(): name for name in row}
     x: list = []
-    for column in MODEL["columns"]:
+    for entry in MODEL["columns"]:
+        column: Any = {"name": entry, "kind": "number", "fill": 0.0} if isinstance(entry, str) else entry
         name = column["name"] if column["name"] in row else names.get(column["name"].casefold())
         if name is None and not MODEL["absent_is_zero"]:
             raise KeyError(f"The row lacks the column {column['name']!r}; give None for a missing cell.")

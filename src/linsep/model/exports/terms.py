@@ -7,10 +7,9 @@ import numpy as np
 
 from linsep.base.arrays import Floats
 from linsep.data.categories import CategoryColumn
-from linsep.data.cells import FALSE_WORDS, TRUE_WORDS
-from linsep.data.encoding import Encoding, NumberColumn
-
-Source = NumberColumn | CategoryColumn
+from linsep.data.cells import BOOLEAN_VALUES
+from linsep.data.columns import EncodedColumn, NumberColumn
+from linsep.data.encoding import Encoding
 
 
 class Language(Protocol):
@@ -21,15 +20,17 @@ class Language(Protocol):
     def number(self, column: NumberColumn) -> str:
         """A number or date column's value: filled, and under its logarithm."""
 
-    def lookup(self, column: Source, values: Mapping[str, float | Floats], default: float | Floats) -> str:
+    def lookup(
+        self, column: EncodedColumn, values: Mapping[str, float | Floats], default: float | Floats
+    ) -> str:
         """The value for the cell's text, without surrounding spaces and, if case is ignored, capitals."""
 
 
-def ignores_case(column: Source) -> bool:
+def ignores_case(column: EncodedColumn) -> bool:
     return not (isinstance(column, CategoryColumn) and column.case_sensitive)
 
 
-def design_sources(encoding: Encoding) -> list[tuple[Source, int]]:
+def design_sources(encoding: Encoding) -> list[tuple[EncodedColumn, int]]:
     """For each design column before the products: the table's column, and which of its levels."""
     return [(column, level) for column in encoding.columns for level in range(len(column.names))]
 
@@ -43,8 +44,7 @@ def score_terms(encoding: Encoding, weights: Floats, bias: float | Floats, langu
         if isinstance(column, CategoryColumn):
             text = _by_level(column, np.arange(len(column.levels)) == level, language)
         elif column.kind == "boolean":
-            truth = dict.fromkeys(TRUE_WORDS, 1.0) | dict.fromkeys(FALSE_WORDS, 0.0)
-            text = language.lookup(column, truth, column.fill)
+            text = language.lookup(column, BOOLEAN_VALUES, column.fill)
         else:
             text = language.number(column)
         return f"({text} - {language.constant(centre)})" if centre else text
