@@ -284,3 +284,13 @@ def test_threads_and_forked_children():
             results.append(children.apply_async(threaded_fit).get(timeout=60))
     for result in results:
         assert_array_equal(result, expected)
+
+
+def test_csr_entries_may_be_out_of_order_or_repeated():
+    X, y = noisy(columns=4)
+    expected = Perceptron().fit(X, y).decision_function(X)
+    for values, columns in ((X[:, ::-1], [3, 2, 1, 0]), (np.c_[X, X] / 2, [0, 1, 2, 3] * 2)):
+        starts = np.arange(len(X) + 1) * len(columns)
+        stored = sparse.csr_array((values.ravel(), np.tile(columns, len(X)), starts), X.shape)
+        assert_allclose(Perceptron().fit(stored, y).decision_function(X), expected, atol=1e-6)
+        assert stored.nnz == values.size

@@ -1,6 +1,6 @@
 """What the estimators share: quick input checks, and prediction from `coef_` and `intercept_`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,17 +51,20 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row."""
-        scores = self._scores(X)
-        return self.classes_.take(self._decision.classes(scores))
+        return self._scores(X, lambda scores: self.classes_.take(self._decision.classes(scores)))
 
-    def _scores(self, X: Any) -> Floats:
+    def _scores(self, X: Any, read: Callable[[Floats], NDArray[Any]] = lambda scores: scores) -> NDArray[Any]:
         if not hasattr(self, "coef_"):
             check_is_fitted(self)
         X = self._matrix(X, reset=False)
-        scores = linear_scores(X, self.coef_, self.intercept_)
-        if not all_finite(scores):
-            self._require_finite(X)
-        return scores
+
+        def checked(scores: Floats) -> NDArray[Any]:
+            # A NaN in a row shows in its scores, which spares a pass over X.
+            if not all_finite(scores):
+                self._require_finite(X)
+            return read(scores)
+
+        return linear_scores(X, self.coef_, self.intercept_, checked)
 
     def _require_finite(self, X: Matrix) -> None:
         require_finite(X, getattr(self, "feature_names_in_", None))
@@ -92,7 +95,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             X = c_order(X)
         elif not X.has_canonical_format:
             X = _without_repeats(X)
-        if check_finite or (hasattr(self, "feature_names_in_") and X.size < 1 << 20):
+        if check_finite or hasattr(self, "feature_names_in_"):  # a learner could not name the column
             self._require_finite(X)
         weights = _sample_weights(sample_weight, X.shape[0])
         y = self._targets(y, X.shape[0], weights)
@@ -135,13 +138,11 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 class ProbabilisticClassifier(LinearClassifier):
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
-        scores = self._scores(X)
-        return self._decision.probabilities(scores)
+        return self._scores(X, lambda scores: self._decision.probabilities(scores))
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithms of `predict_proba`, finite at any finite score."""
-        scores = self._scores(X)
-        return self._decision.log_probabilities(scores)
+        return self._scores(X, lambda scores: self._decision.log_probabilities(scores))
 
 
 def require_length(y: NDArray[Any], rows: int) -> NDArray[Any]:
@@ -153,6 +154,11 @@ def require_length(y: NDArray[Any], rows: int) -> NDArray[Any]:
 
 
 def _without_repeats(X: Matrix) -> Matrix:
+    """Columns out of order, as text vectorisers leave them, do no harm and are not worth a copy."""
+    from linsep.kernels.rows import has_repeats, kernel_view
+
+    if not has_repeats(kernel_view(X), np.full(X.shape[1], -1)):
+        return X
     X = X.copy()
     X.sum_duplicates()
     return X

@@ -165,7 +165,7 @@ class_weight, warm_start, random_state, verbose
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class; after training on a target matrix, its outputs: +1, -1, or 0 for undecided."""
         if getattr(self, "_matrix_outputs", 0):
-            return self._decision.outputs(self._scores(X))
+            return self._scores(X, self._decision.outputs)
         return super().predict(X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from linsep.kernels.compiler import inlined, kernel
 from linsep.kernels.perceptron_rows import U, prefetch_location, problem_views, score_output, score_outputs
-from linsep.kernels.perceptron_rules import judge, shrink, update, update_size
+from linsep.kernels.perceptron_rules import decay, judge, shrink, update, update_size
 from linsep.kernels.perceptron_state import AT_HAND, BATCH, CURRENT, NOT_FINITE, POCKETED, PREVIOUS, Data
 from linsep.kernels.perceptron_watch import close_epoch, offer_to_pocket, record_step
 from linsep.kernels.rows import prefetch, prefetch_row
@@ -32,10 +32,13 @@ def run_epochs(
         pocketing = plan.keep >= POCKETED and not batch
         # The batch rule judges every row by the weights that the epoch began with.
         W = net[PREVIOUS] if batch else net[CURRENT]
+        period = 1 if periods is None else periods[problem]
+        factor = max(0.0, 1 - plan.l2) ** float(period)
         for turn in range(epochs):
             if not _open_epoch(units, scratch.scored_until):
                 break
             _order_rows(order, count, data.rows, plan)
+            due = (count - 1) % period  # so that the last row pays
             for position in range(count):
                 if ahead and position + 2 * ahead < count:
                     prefetch_location(X, order[U(position + 2 * ahead)])
@@ -47,8 +50,7 @@ def run_epochs(
                     scores[0] = score_output(X, row, W, 0, plan.scaled, scaling)
                 else:
                     score_outputs(X, position, count, W, plan.scaled, scaling, scratch)
-                if periods is not None and plan.l2 and (count - 1 - position) % periods[problem] == 0:
-                    factor = max(0.0, 1 - plan.l2) ** periods[problem]
+                if periods is not None and position == due and plan.l2:
                     _penalise(factor, 0.0, position, plan, units, net, scaling, scratch.scored_until)
 
                 for unit in range(1 if joint is None else len(units)):
@@ -73,8 +75,10 @@ def run_epochs(
                         scratch.scored_until[U(k)] = 0
                         k, sign = data.targets[row, 0], 1
 
-                if periods is not None and plan.l1 and (count - 1 - position) % periods[problem] == 0:
-                    _penalise(1.0, plan.l1, position, plan, units, net, scaling, scratch.scored_until)
+                if periods is not None and position == due:
+                    due += period
+                    if plan.l1:
+                        _penalise(1.0, plan.l1, position, plan, units, net, scaling, scratch.scored_until)
                 if plan.epoch * count + position < len(records.steps):
                     shown = net[CURRENT] if position == count - 1 else W
                     record_step(shown, scores, row, records.steps[plan.epoch * count + position])
@@ -118,5 +122,6 @@ def _penalise(
         state = units[0 if plan.joint else k]
         if not state.stop:
             time = state.time + position
-            shrink(k, factor, l1 * (time + 1), time, plan, net, scaling)
+            if l1 or not decay(k, factor, plan, net):
+                shrink(k, factor, l1 * (time + 1), time, plan, net, scaling)
             scored_until[k] = 0

@@ -27,7 +27,7 @@ def _dense_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -
 
 def _sparse_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
     columns = scaling.shape[1]
-    score = row_dot(X, row, W[k]) + W[k, columns + BIAS]
+    score = row_dot(X, row, W[k]) + W[k, U(columns + BIAS)]
     return score - W[k, columns + DEBT] * row_dot(X, row, scaling[OWED]) if scaled else score
 
 

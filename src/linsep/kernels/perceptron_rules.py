@@ -77,6 +77,17 @@ def update(X: Any, row: int, k: int, amount: float, time: int, plan: Any, net: A
             w[scaling.shape[1] + BIAS] += size * bias_step
 
 
+@inlined
+def decay(k: int, factor: float, plan: Any, net: Any) -> bool:
+    """Multiply an output's weights by `factor`, if no bias or average has to follow; say if that was so."""
+    if plan.scaled or _is_averaged(plan):
+        return False
+    w = net[CURRENT][k]
+    for j in range(len(w) - 2):
+        w[j] *= factor
+    return True
+
+
 @helper
 def shrink(k: int, factor: float, due: float, time: int, plan: Any, net: Any, scaling: Any) -> None:
     """Multiply an output's weights by `factor`, and bring their L1 penalty so far up to `due`.
@@ -85,10 +96,6 @@ def shrink(k: int, factor: float, due: float, time: int, plan: Any, net: Any, sc
     """
     w, lag, paid = net[CURRENT][k], net[LAG][k], net[PAID][k]
     columns, averaged = scaling.shape[1], _is_averaged(plan)
-    if not (due or averaged or plan.scaled):
-        for j in range(columns):
-            w[j] *= factor
-        return
     debt, shift = w[columns + DEBT], 0.0
     for j in range(columns):
         old = w[j] - debt * scaling[OWED, j]

@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from linsep.base.arrays import Matrix, is_sparse
-from linsep.kernels.compiler import OPTIONS
+from linsep.kernels.compiler import OPTIONS, kernel
 
 _CACHE_LINE = 64
 
@@ -74,11 +74,11 @@ def _dense_prefetch(X: Any, row: int) -> None:
 
 
 def _sparse_prefetch(X: Any, row: int) -> None:
-    start, stop = np.intp(X.indptr[row]), np.intp(X.indptr[row + 1])
-    for byte in range(start * X.data.itemsize & -_CACHE_LINE, stop * X.data.itemsize, _CACHE_LINE):
-        prefetch(X.data, byte)
-    for byte in range(start * X.indices.itemsize & -_CACHE_LINE, stop * X.indices.itemsize, _CACHE_LINE):
-        prefetch(X.indices, byte)
+    at, stop = np.intp(X.indptr[row]), np.intp(X.indptr[row + 1]) + _CACHE_LINE // 8
+    while at < stop:
+        prefetch(X.data, at * X.data.itemsize)
+        prefetch(X.indices, at * X.indices.itemsize)
+        at += _CACHE_LINE // 8
 
 
 def _dense_dot(X: Any, row: int, w: Any) -> float:
@@ -108,3 +108,14 @@ def _sparse_add(X: Any, row: int, amount: float, w: Any) -> None:
 prefetch_row = by_storage(_dense_prefetch, _sparse_prefetch)
 row_dot = by_storage(_dense_dot, _sparse_dot)  # x·w
 row_add = by_storage(_dense_add, _sparse_add)  # w += amount·x
+
+
+@kernel
+def has_repeats(X: Csr, last_row: Any) -> bool:
+    """Whether a row stores some column twice. `last_row` has a cell per column, and starts at -1."""
+    repeats = False
+    for row in range(len(X.indptr) - 1):
+        for at in range(X.indptr[row], X.indptr[row + 1]):
+            repeats |= last_row[X.indices[np.uintp(at)]] == row
+            last_row[X.indices[np.uintp(at)]] = row
+    return repeats
