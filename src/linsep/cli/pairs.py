@@ -11,6 +11,7 @@ from linsep.base.progress import note
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import PerceptronFlags, Seed, TestSize
+from linsep.data.cells import listed
 from linsep.data.write import write_csv
 from linsep.present.pairs import pairs_columns, pairs_json, print_pairs
 from linsep.present.terminal import print_json
@@ -86,3 +87,6 @@ def _write(study: PairsStudy, verdicts: dict[Cell, Verdict], folder: Path, kind:
         save_figure(figure, folder / names[-1])
     more = f" and {len(names) - 4} more pages" if len(names) > 4 else ""
     note(f"Wrote {', '.join(names[:4])}{more} in {folder}.")
+    stale = {page.name for stem in ("boundaries", "curves") for page in folder.glob(f"{stem}-*.{kind}")}
+    if stale := stale - set(names):
+        note(f"Not from this run, and left as they were: {listed(sorted(stale), 4)}.")

@@ -157,7 +157,7 @@ def _draw(
 
     patterns = table.patterns
     if patterns and not axes and 2 < patterns.inputs.shape[1] == model.coef.shape[1]:
-        save_figure(plot_letters(patterns, model.coef, model.intercept), out)
+        save_figure(plot_letters(patterns, model.coef, model.intercept, model.classes), out)
         if history:
             beside = out.with_stem(f"{out.stem}-history")
             save_figure(history_figure(history, model.classes), beside)

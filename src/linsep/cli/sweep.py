@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,12 +12,14 @@ from linsep.base.progress import note
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import ModelOptions, Seed
+from linsep.data.dataset import label_codes
+from linsep.data.encoding import fit_encoding
 from linsep.data.write import write_csv
 from linsep.present.formats import picture_format
 from linsep.present.sweep import print_sweep, sweep_columns, sweep_json
 from linsep.present.terminal import print_json
 from linsep.studies.sweep import sweep_journal, sweep_study
-from linsep.studies.sweep_grid import Grid, expand_grid, parameters_of, parse_grid, value_text
+from linsep.studies.sweep_grid import DEFAULTS, Grid, expand_grid, parameters_of, parse_grid, value_text
 from linsep.studies.training import Recipe
 
 _FOLDS = 5
@@ -68,6 +70,9 @@ def command(
     if plot and picture_format(plot) and max(map(len, varied.values())) < 2:
         raise LinsepError("--plot draws the effect of a factor; give --grid two values or more.")
     dataset, tests = data.load(), [data.reading.read(source) for source in sources]
+    if data.classes:
+        aligned = map(fit_encoding(dataset).align, tests)
+        tests = [table.take(label_codes(table, dataset.target, dataset.classes) >= 0) for table in aligned]
     if dataset.targets is not None and "perceptron" in bases and learner.perceptron.multiclass is None:
         # As in `fit`, a perceptron on a pattern file is a threshold net.
         net = bases["perceptron"]
@@ -117,29 +122,22 @@ def _bases(learner: ModelOptions, grid: Grid, seed: int) -> dict[str, Recipe]:
         raise LinsepError(
             "A sweep varies named learners; name one with --model, or several with --grid model=A,B."
         )
-    first = {
-        name: "none" if values[0] is None else value_text(values[0]) if name == "Cs" else values[0]
-        for name, values in grid.items()
+    # A flag at its default names a parameter without conflicting with any other.
+    named = {
+        name: value_text(DEFAULTS[name]) if isinstance(DEFAULTS[name], tuple | None) else DEFAULTS[name]
+        for name in grid
     }
     bases = {}
     for kind in grid.get("model", [learner.model]):
-        # Among several kinds, a flag is for those that have it.
-        own = (
-            parameters_of(kind) | ({"textbook"} if kind == "perceptron" else set())
-            if "model" in grid
-            else None
-        )
-
-        def flags(group: Any, own: set[str] | None = own) -> Any:
-            given = {name: first.get(name, value) for name, value in vars(group).items()}
-            return replace(
-                group,
-                **{name: value if own is None or name in own else None for name, value in given.items()},
-            )
-
-        options = replace(
-            learner, model=kind, perceptron=flags(learner.perceptron), others=flags(learner.others)
-        )
+        groups = {}
+        for group in ("perceptron", "others"):
+            given = {name: named.get(name, value) for name, value in vars(getattr(learner, group)).items()}
+            if "model" in grid:
+                # Among several kinds, a flag is for those that have it.
+                own = parameters_of(str(kind)) | ({"textbook"} if kind == "perceptron" else set())
+                given = {name: value for name, value in given.items() if name in own}
+            groups[group] = type(getattr(learner, group))(**given)
+        options = replace(learner, model=kind, **groups)
         recipe = options.recipe(seed) or replace(options, model="perceptron").recipe(seed)
         assert recipe is not None
         bases[recipe.settings.kind] = recipe

@@ -35,7 +35,7 @@ def outlines(
             lines = np.vstack(
                 [lines, np.quantile(rows, np.linspace(0, 1, _STEPS // 2), axis=0, method="nearest")]
             )
-        return _traced(surface, *(np.unique(column) for column in lines.T), theta)
+        return _traced(surface, np.unique(lines[:, 0]), np.unique(lines[:, 1]), theta)
     coef, intercept = plane
     regions = class_regions(coef, intercept, box, zero_is_positive)
     levels = (-theta, theta) if theta and len(coef) == 1 else ()

@@ -172,6 +172,8 @@ def _scatter(ax: Axes, scene: Scene, rows: Ints, axes: Sequence[Feature]) -> Box
         if axis.levels:
             box.low[side], box.high[side] = -0.6, len(axis.levels) - 0.4
         _mark_ticks(ticks, axis, box.low[side], box.high[side])
+        if _is_spread(scene, axis):
+            ticks.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlim=(box.low[0], box.high[0]), ylim=(box.low[1], box.high[1]))
     name_axes(ax, short(axes[0].name, 48), short(axes[1].name, 38))
     return box

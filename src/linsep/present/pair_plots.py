@@ -82,7 +82,8 @@ def _boundaries(
 ) -> Figure:
     sheet = Sheet(len(cells), columns, (2.0, 1.55))
     data, decision = study.data, study.data.plan.settings.decision
-    regions, codes, lines, best_lines, marks, sampled = [], [], [], [], [], False
+    codes: list[int] = []
+    regions, lines, best_lines, marks, sampled = [], [], [], [], False
     for cell in cells:
         pair, weights = study.class_pairs[cell.classes], study.weights[cell][0]
         features = [data.features[place] for place in study.feature_pairs[cell.features]]
@@ -145,9 +146,8 @@ def _curves(study: PairsStudy, cells: Sequence[Cell], columns: int, where: str) 
     for side, (name, style) in enumerate((("training rows", _TRAIN), ("test rows", _TEST))):
         if not np.isnan(kept[side]).any(axis=1).all():
             draw_lines(sheet.ax, lines[side], **style)
-            sheet.ax.scatter(
-                *np.transpose(kept[side]), s=(24, 9)[side], color=style["color"], marker="D", linewidths=0
-            )
+            across, up = np.transpose(kept[side])
+            sheet.ax.scatter(across, up, s=(24, 9)[side], color=style["color"], marker="D", linewidths=0)
             key.append(key_line(name, **style))
     key.append(key_mark("the weights kept", "D", color=INK, markersize=4))
     return sheet.finished(f"Accuracy after each epoch{where}", key)
@@ -163,7 +163,7 @@ def accuracy_map(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> Figure:
     ax.pcolormesh(values, cmap="Blues", vmin=0.5, vmax=1.08, edgecolors="white", linewidth=1)
     labels = []
     for (row, column), value in np.ndenumerate(values):
-        verdict = verdicts.get(Cell(rows[row], columns[column]))
+        verdict = verdicts.get(Cell(rows.item(row), columns.item(column)))
         text = accuracy_text(value) + ("*" if verdict and verdict.separable else "")
         labels.append(
             Label(column + 0.5, row + 0.63, text, 8, "center", colour="white" if value > 0.84 else INK)

@@ -108,17 +108,12 @@ def _measures(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, 
         arrays |= {"train_std": _spread(study.train), "test_std": _spread(study.test)}
         arrays |= {"test_min": study.test.min(axis=2), "test_max": study.test.max(axis=2)}
     arrays["epochs"] = study.epochs.mean(axis=2)
+    measures = {name: np.ma.masked_invalid(values).ravel().tolist() for name, values in arrays.items()}
     found = [verdicts.get(cell) for cell in study.cells]
-    return {
-        name: np.where(np.isnan(values), None, values).ravel().tolist() for name, values in arrays.items()
-    } | {  # type: ignore[call-overload]
-        name: [getattr(verdict, field, None) for verdict in found]
-        for name, field in (
-            ("separable", "separable"),
-            ("best_line_errors", "errors"),
-            ("best_line_rows", "rows"),
-        )
-    }
+    measures["separable"] = [verdict and verdict.separable for verdict in found]
+    measures["best_line_errors"] = [verdict and verdict.errors for verdict in found]
+    measures["best_line_rows"] = [verdict and verdict.rows for verdict in found]
+    return measures
 
 
 def pairs_json(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, Any]:

@@ -21,9 +21,9 @@ def scene_figure(scene: Scene, heading: str, history: Mapping[str, Any] | None =
         draw_scene(figure.subplots(), scene)
     else:
         figure = new_figure(width + 1.6 * (width < 9 and "loss" in history), height + 0.3 + _HISTORY_HEIGHT)
-        above, below = figure.subfigures(2, height_ratios=[height, _HISTORY_HEIGHT])
-        draw_scene(above.subplots(), scene)
-        _draw_histories(below, history, scene.classes)
+        rooms = figure.add_gridspec(2, height_ratios=[height, _HISTORY_HEIGHT])
+        draw_scene(figure.add_subfigure(rooms[0]).subplots(), scene)
+        _draw_histories(figure.add_subfigure(rooms[1]), history, scene.classes)
     figure.suptitle(heading, x=0.01, ha="left", fontsize=12)
     return figure
 

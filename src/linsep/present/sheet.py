@@ -21,7 +21,7 @@ from linsep.studies.columns import Feature
 # In inches, which are also the units of the sheet's Axes.
 _LEFT, _RIGHT, _BELOW, _ABOVE = 0.58, 0.14, 0.46, 0.44
 _TICK = 0.035
-_KEY_LINE = 0.2
+_NARROWEST = 3.6
 _HEADING = 0.42
 _LOCATOR = MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=2)
 
@@ -58,7 +58,7 @@ class Sheet:
         self._text(left, top + 0.21, titles[0], 8, weight="bold")
         self._text(left, top + 0.07, titles[1], 7.5)
         self._text((left + right) / 2, bottom - 0.31, short(names[0], 30), 8, align="center")
-        self._text(left - 0.44, (bottom + top) / 2, short(names[1], 24), 8, align="center", rotation=90)
+        self._text(left - 0.44, (bottom + top) / 2, short(names[1], 22), 8, align="center", rotation=90)
         for value, label in ticks[0]:
             at = panel.place(np.array([value, 0.0]))[0]
             self._rules.append(np.array([[at, bottom], [at, bottom - _TICK]]))
@@ -76,15 +76,20 @@ class Sheet:
     def finished(self, heading: str, key: Sequence[Artist]) -> Figure:
         """The page, with its heading and key above the panels."""
         draw_lines(self.ax, self._rules, color=GREY, linewidth=0.7)
+        width = max(self._columns * self._pitch[0], 0.085 * len(heading), _NARROWEST) + 0.15
         labels = [str(entry.get_label()) for entry in key]
-        entry = 0.65 + 0.07 * np.sort([len(label) for label in labels])[-6:].mean()
-        width = max(self._columns * self._pitch[0], 0.085 * len(heading), 2 * entry) + 0.15
-        per_line = int(width // entry)
-        top = self._rows * self._pitch[1] - (-len(key) // per_line) * _KEY_LINE + 0.1
+        style: Any = {"loc": "lower left", "frameon": False, "fontsize": 9, "borderaxespad": 0}
+        for lines in range(1 + len(key) // 16, len(key) + 1):
+            legend = self.ax.legend(key, labels, ncols=-(-len(key) // lines), **style)
+            for text in legend.get_texts():
+                text.set_parse_math(False)
+            key_width, key_height = np.divide(legend.get_window_extent().size, self._figure.dpi)
+            if key_width < width - 0.1:
+                break
+        legend.set_bbox_to_anchor((0.1, self._rows * self._pitch[1]), self.ax.transData)
+        top = self._rows * self._pitch[1] + key_height
         self._text(0.17, top + 0.1, heading, 11)
         self.ax.add_artist(Labels(self._labels)).set_clip_on(False)
-        corner: Any = {"loc": "upper left", "bbox_to_anchor": (0.1, top), "bbox_transform": self.ax.transData}
-        self.ax.legend(key, labels, ncols=per_line, frameon=False, fontsize=9, borderaxespad=0, **corner)
         self.ax.set(xlim=(0, width), ylim=(0, top + _HEADING))
         self._figure.set_size_inches(width, top + _HEADING)
         return self._figure

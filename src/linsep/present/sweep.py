@@ -1,5 +1,6 @@
 """A sweep as text, as JSON and as the columns of a CSV file."""
 
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def _values(sweep: Sweep, number: int) -> dict[str, str]:
 
 
 def _whole(numbers: Any) -> list[int | None]:
-    return [None if number != number else int(number) for number in numbers.tolist()]
+    return [None if isnan(number) else int(number) for number in numbers.tolist()]
 
 
 def _measures(sweep: Sweep) -> dict[str, list[Any]]:
@@ -34,7 +35,7 @@ def _measures(sweep: Sweep) -> dict[str, list[Any]]:
             columns[f"{name}_all_outputs_right"] = _whole(sweep.all_right[:, place])
         columns[f"{name}_rows"] = [int(sweep.rows[place])] * len(sweep.settings)
     for name, scores in sweep.results.items():
-        columns.setdefault(name, [None if score != score else score for score in scores.tolist()])
+        columns.setdefault(name, np.ma.masked_invalid(scores).tolist())
     columns["same_as"] = [
         first + 1 if first < number else None for number, first in enumerate(sweep.same_as.tolist())
     ]
@@ -82,13 +83,14 @@ def sweep_json(sweep: Sweep) -> dict[str, Any]:
 
 
 def print_sweep(sweep: Sweep) -> None:
+    rows = counted(sweep.rows[1:].sum(), "row")
     total, distinct = len(sweep.settings), len(np.unique(sweep.same_as))
     how = (
         f"{sweep.folds}-fold cross-validation on"
         if sweep.folds
         else f"{counted(len(sweep.rows) - 1, 'test file')} with"
     )
-    print_line(f"{counted(total, 'setting')}, scored by {how} {counted(sweep.rows[1:].sum(), 'row')}.")
+    print_line(f"{counted(total, 'setting')} trained on {sweep.source}, and scored by {how} {rows}.")
     if distinct < total:
         print_line(
             f"They give only {counted(distinct, 'different model')}; the CSV's same_as says which are alike."

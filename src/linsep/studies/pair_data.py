@@ -66,7 +66,8 @@ def pair_data(dataset: Dataset, plan: PairsPlan, most_features: int | None = Non
     check_limit("fits", cells * plan.repeats, MAX_FITS, f"give fewer --repeats, or {remedy}")
     check_limit("features to rank", len(names), MAX_RANKED_FEATURES, "name some with --features")
 
-    y, rows = dataset.y, np.arange(dataset.n_rows)
+    y = dataset.y
+    rows: Ints = np.arange(len(y))
     most = int(np.clip(_ROWS_IN_ALL_FITS // (cells * plan.repeats), _FEWEST_SAMPLED, _MOST_ROWS_IN_A_FIT))
     if (largest := int(np.sort(np.bincount(y))[-2:].sum())) > most:
         rows = holdout(y, 1 - most / largest, plan.seed(0))[0]

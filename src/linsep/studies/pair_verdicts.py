@@ -48,7 +48,7 @@ def cell_verdicts(study: PairsStudy, tasks: TaskMap = local_tasks) -> tuple[dict
     verdicts = dict(zip(cells, _spread(_prove, "Proving the verdicts", study, cells, tasks), strict=True))
     if len(cells) < len(study.cells):
         notes.append(
-            f"Verdicts are given for the {len(cells):,} most accurate of the {len(study.cells):,} cells."
+            f"Verdicts are for each class pair's best cells: {len(cells):,} of {len(study.cells):,}."
         )
 
     unsettled = [cell for cell in cells if verdicts[cell].errors is None]

@@ -141,11 +141,11 @@ def _chosen_places(view: View, y: Ints) -> list[int]:
     if len(places) <= 2:
         return places.tolist()
     if len(places) > _MOST_CANDIDATES:
-        pull = np.ones(len(places))
+        pull: Any = np.ones(len(places))
         if view.coef is not None:
             by_column = np.abs(view.coef).max(axis=0) * _spreads(view.design)
             pull = np.bincount(view.owners, by_column[: len(view.owners)])
         places = np.sort(np.argsort(-pull, kind="stable")[:_MOST_CANDIDATES])
     rows = rows_per_class(y, max(_ROWS_TO_CHOOSE_BY // len(view.classes), _FEWEST_OF_A_CLASS))
-    first, second = telling_pair([feature.values[rows] for feature in view.read(places.tolist())], y[rows])
+    first, second = telling_pair([feature.values for feature in view.read(places.tolist(), rows)], y[rows])
     return [int(places[first]), int(places[second])]

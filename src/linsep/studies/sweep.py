@@ -1,11 +1,12 @@
 """Trains every setting of a grid, and scores each on test files or by cross-validation."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,10 +36,18 @@ _MOST_IN_A_BATCH = 256
 _WORK_PER_BATCH = 4_000_000  # multiplications in one epoch of all its fits
 
 
+class _Part(NamedTuple):
+    """One fold, or the whole data with its test files."""
+
+    training: Dataset
+    tests: list[tuple[Table, Ints]]
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """The counts are (settings, sets). Set 0 is the training rows; cross-validation sums over its folds."""
 
+    source: str
     grid: Grid
     settings: list[Setting]
     set_names: list[str]
@@ -100,57 +109,57 @@ def sweep_study(
         raise LinsepError(
             f"{dataset.table.source} has no class of two rows to cross-validate on; give --test FILE."
         )
-    labelled = _labelled(dataset, tests) if tests else []
-    n_splits = len(splits) or 1
-    done = {(split, number): Outcome(*rest) for split, number, *rest in (journal.read() if journal else ())}
-    if done:
-        note(
-            f"Resuming: {len(done):,} of {n_splits * len(settings):,} fits were done before the interruption."
-        )
-    with progress("Sweeping", n_splits * len(settings) - len(done)) as advance:
-        for split in range(n_splits):
-            training, scored = dataset, labelled
-            if splits:
-                training, held_out = (dataset.take(rows) for rows in splits[split])
-                scored = [(held_out.table, held_out.y)]
-            pending = {
-                number: setting for number, setting in enumerate(settings) if (split, number) not in done
-            }
-            for numbers, outcomes in _run(training, scored, pending, tasks):
-                done.update(zip([(split, number) for number in numbers], outcomes, strict=True))
-                if journal:
-                    journal.add([(split, number, *done[split, number]) for number in numbers])
-                advance(len(numbers))
+    parts = [_Part(dataset, _labelled(dataset, tests))] if tests else []
+    for training, test in splits:
+        parts.append(_Part(dataset.take(training), [(dataset.table.take(test), dataset.y[test])]))
+    outcomes = _outcomes(parts, settings, journal, tasks)
+    rows = np.sum([[part.training.n_rows, *(len(y) for _, y in part.tests)] for part in parts], axis=0)
 
-    by_setting = [[done[split, number] for split in range(n_splits)] for number in range(len(settings))]
-    rows = (
-        np.sum([[len(part) for part in split] for split in splits], axis=0)
-        if splits
-        else np.array([dataset.n_rows, *(len(y) for _, y in labelled)])
-    )
-    first_of: dict[tuple[object, ...], int] = {}
-    models = [
-        (setting.recipe.log, setting.recipe.degree, *(one.model for one in outcomes))
-        for setting, outcomes in zip(settings, by_setting, strict=True)
-    ]
-    unscored = [np.nan] * len(rows)
-    nets = any(_is_net(dataset, setting) for setting in settings)
+    def summed(measure: Callable[[Outcome], Any]) -> Any:
+        return np.sum([list(map(measure, by_fold)) for by_fold in outcomes], axis=1)
+
+    nets, unscored = any(_is_net(dataset, setting) for setting in settings), [np.nan] * len(rows)
     return Sweep(
+        source=dataset.table.source,
         grid=grid,
         settings=settings,
         set_names=["train", *(_distinct_names(tests) or ["cv"])],
         rows=rows,
         folds=len(splits),
-        epochs=np.array([[one.epochs for one in outcomes] for outcomes in by_setting]).mean(axis=1),
-        stop_reasons=["/".join(sorted({one.stop_reason for one in outcomes})) for outcomes in by_setting],
-        correct=np.array([[one.correct for one in outcomes] for outcomes in by_setting]).sum(axis=1),
-        all_right=np.array(
-            [[one.all_right or unscored for one in outcomes] for outcomes in by_setting], float
-        ).sum(axis=1)
-        if nets
-        else None,
-        same_as=np.array([first_of.setdefault(model, number) for number, model in enumerate(models)]),
+        epochs=summed(lambda one: one.epochs) / len(parts),
+        stop_reasons=["/".join(sorted({one.stop_reason for one in by_fold})) for by_fold in outcomes],
+        correct=summed(lambda one: one.correct),
+        all_right=summed(lambda one: one.all_right or unscored) if nets else None,
+        same_as=_first_alike(settings, outcomes),
     )
+
+
+def _outcomes(
+    parts: list[_Part], settings: list[Setting], journal: Journal | None, tasks: TaskMap
+) -> list[list[Outcome]]:
+    """For each setting, its outcome on each part."""
+    done = {(place, number): Outcome(*rest) for place, number, *rest in (journal.read() if journal else ())}
+    total = len(parts) * len(settings)
+    if done:
+        note(f"Resuming: {len(done):,} of {total:,} fits were done before the interruption.")
+    with progress("Sweeping", total - len(done)) as advance:
+        for place, part in enumerate(parts):
+            pending = {number: one for number, one in enumerate(settings) if (place, number) not in done}
+            for numbers, outcomes in _run(part, pending, tasks):
+                done.update(zip([(place, number) for number in numbers], outcomes, strict=True))
+                if journal:
+                    journal.add([(place, number, *done[place, number]) for number in numbers])
+                advance(len(numbers))
+    return [[done[place, number] for place in range(len(parts))] for number in range(len(settings))]
+
+
+def _first_alike(settings: list[Setting], outcomes: list[list[Outcome]]) -> Ints:
+    models = (
+        (setting.recipe.log, setting.recipe.degree, *(one.model for one in by_fold))
+        for setting, by_fold in zip(settings, outcomes, strict=True)
+    )
+    first_of: dict[tuple[object, ...], int] = {}
+    return np.array([first_of.setdefault(model, number) for number, model in enumerate(models)])
 
 
 def _is_net(dataset: Dataset, setting: Setting) -> bool:
@@ -182,9 +191,10 @@ def _labelled(dataset: Dataset, tables: Sequence[Table]) -> list[tuple[Table, In
 
 
 def _run(
-    training: Dataset, tests: list[tuple[Table, Ints]], settings: dict[int, Setting], tasks: TaskMap
+    part: _Part, settings: dict[int, Setting], tasks: TaskMap
 ) -> Iterator[tuple[list[int], list[Outcome]]]:
     """Only one design is held at a time."""
+    training, tests = part
     by_encoding = defaultdict(list)
     for number, setting in settings.items():
         by_encoding[setting.recipe.log, setting.recipe.degree].append(number)
@@ -192,10 +202,10 @@ def _run(
         encoding = fit_encoding(training, log=log, degree=degree)
         sets = [(encoding.apply(table), y) for table, y in [(training.table, training.y), *tests]]
         design = Design(sets, len(training.classes), column_moments(MemoryBlocks(*sets[0])))
-        parts, batches = zip(
+        groups, batches = zip(
             *_batches(training, design, {number: settings[number] for number in numbers}), strict=True
         )
-        yield from zip(parts, tasks(run_batch, design, batches), strict=True)
+        yield from zip(groups, tasks(run_batch, design, batches), strict=True)
 
 
 def _batches(

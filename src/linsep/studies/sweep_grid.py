@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from itertools import product
 from math import prod
 from typing import Any, TypeAlias, get_args
 
 from linsep.base.errors import LinsepError, check_choice, check_limit
+from linsep.base.progress import note
+from linsep.data.cells import counted
 from linsep.learn.train import Settings
 from linsep.studies.training import Recipe
 
@@ -25,9 +27,9 @@ _RECIPE_CHOICES: dict[str, tuple[Any, ...]] = {
     "class_weight": (None, "balanced"),
 }
 # A default shows what kind of value a parameter takes.
-_DEFAULTS = {field.name: field.default for learner in get_args(Settings) for field in fields(learner)}
-_DEFAULTS |= {name: choices[0] for name, choices in _RECIPE_CHOICES.items()}
-_NAMES = {name.lower(): name for name in _DEFAULTS} | {"random_state": "seed"}
+DEFAULTS = {field.name: field.default for learner in get_args(Settings) for field in fields(learner)}
+DEFAULTS |= {name: choices[0] for name, choices in _RECIPE_CHOICES.items()}
+_NAMES = {name.lower(): name for name in DEFAULTS} | {"random_state": "seed"}
 _WORDS = {"none": None, "true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -61,20 +63,37 @@ def parse_grid(texts: Sequence[str]) -> Grid:
 
 
 def expand_grid(grid: Grid, bases: Mapping[str, Recipe]) -> list[Setting]:
-    """Every combination, the last name changing fastest. `bases` has each kind of model's recipe to vary."""
+    """Every combination, the last name changing fastest. `bases` has each kind of model's recipe to vary.
+
+    A combination that its learner refuses is left out with a note. A value that is in no other is an error.
+    """
     settings: list[Setting] = []
+    refused: list[tuple[dict[str, Any], LinsepError]] = []
     for kind, base in bases.items():
-        own = [name for name in grid if name not in _RECIPE_CHOICES and hasattr(base.settings, name)]
+        # Built from plain dictionaries: `dataclasses.replace` would take as long as a small fit.
+        learner, given = type(base.settings), asdict(base.settings)
+        own = [name for name in grid if name in given]
         preparing = [name for name in grid if name in _RECIPE_CHOICES and name != "model"]
+        prepared = {name: value for name, value in vars(base).items() if name != "settings"}
         names = [name for name in grid if name in own or name in preparing]
         fixed = {"model": kind} if "model" in grid else {}
         for combination in product(*(grid[name] for name in names)):
             values = dict(zip(names, combination, strict=True))
-            varied = replace(base.settings, **{name: values[name] for name in own})
-            recipe = replace(base, settings=varied, **{name: values[name] for name in preparing})
+            try:
+                varied = learner(**given | {name: values[name] for name in own})
+            except LinsepError as error:
+                refused.append((values, error))
+                continue
+            recipe = Recipe(varied, **prepared | {name: values[name] for name in preparing})
             settings.append(Setting(fixed | values, recipe))
-    if unused := [name for name in grid if not any(name in setting.values for setting in settings)]:
+    tried = {item for setting in settings for item in setting.values.items()}
+    for values, refusal in refused:
+        if not tried.issuperset(values.items()):
+            raise refusal
+    if unused := [name for name in grid if (name, grid[name][0]) not in tried]:
         raise LinsepError(f"{unused[0]} is not a parameter of {' or '.join(bases)}; take it out of --grid.")
+    if refused:
+        note(f"Left out {counted(len(refused), 'combination')} that cannot be trained: {refused[0][1]}")
     return settings
 
 
@@ -95,7 +114,7 @@ def _name(word: str) -> str:
     key = word.strip().lstrip("-").replace("-", "_").lower()
     if key not in _NAMES:
         near = get_close_matches(key, _NAMES, 1)
-        remedy = f"did you mean {_NAMES[near[0]]}?" if near else f"it can vary {', '.join(_DEFAULTS)}."
+        remedy = f"did you mean {_NAMES[near[0]]}?" if near else f"it can vary {', '.join(DEFAULTS)}."
         raise LinsepError(f"--grid knows no parameter {word!r}; {remedy}")
     return _NAMES[key]
 
@@ -111,7 +130,7 @@ def _spelled_out(text: str) -> list[str]:
 
 
 def _value(name: str, text: str) -> Any:
-    default = _DEFAULTS[name]
+    default = DEFAULTS[name]
     value: Any = _WORDS.get(text.lower(), text.lower())
     if isinstance(default, bool):
         value = {"0": False, "1": True}.get(value, value)

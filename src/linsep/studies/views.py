@@ -11,6 +11,7 @@ from linsep.base.errors import LinsepError
 from linsep.geometry.curves import Surface
 from linsep.studies.columns import Feature, table_features
 
+# As `label_codes` gives them; importing those would load Polars for a plot of arrays.
 NO_LABEL = -1
 _OTHER_CLASS = -2
 
@@ -23,7 +24,7 @@ class View(NamedTuple):
     predicted: Ints
     theta: float
     names: list[str]  # of the features
-    read: Callable[[Sequence[int]], list[Feature]]  # the features at these positions
+    read: Callable[..., list[Feature]]  # (places, rows=None): those features, on those rows or on all
     surface: Surface  # from a column for each feature, if all are numbers, to scores
     coef: Floats | None  # None where the weights are hidden, as in a pipeline
     design: Matrix  # what `coef` multiplies
@@ -57,12 +58,12 @@ def _model_view(model: Any, X: Any, y: Any) -> View:
     elif table.match(model.target) or table.stated_target:
         labels = label_codes(table, model.target, model.classes)
 
-    def read(places: Sequence[int]) -> list[Feature]:
+    def read(places: Sequence[int], rows: Ints | None = None) -> list[Feature]:
         chosen = (columns[place] for place in places)
         readings = {
             table.match(c.name) or c.name: Reading(c.kind, getattr(c, "day_first", None)) for c in chosen
         }
-        return table_features(table, readings)
+        return table_features(table if rows is None else table.take(rows), readings)
 
     def surface(points: Floats) -> Floats:
         # Dates and booleans are numbers already.
@@ -100,10 +101,12 @@ def _estimator_view(model: Any, X: Any, y: Any) -> View:
         )
     keys = list(X.columns) if is_frame else [f"x{place + 1}" for place in range(X.shape[1])]
 
-    def read(places: Sequence[int]) -> list[Feature]:
+    def read(places: Sequence[int], rows: Ints | None = None) -> list[Feature]:
+        some = slice(None) if rows is None else rows
         if is_frame:
-            return [_feature(np.asarray(X[keys[place]])) for place in places]
-        return [_feature(column) for column in (X[:, places].toarray() if is_sparse(X) else X[:, places]).T]
+            return [_feature(np.asarray(X[keys[place]])[some]) for place in places]
+        part = X[some][:, places]
+        return [_feature(column) for column in (part.toarray() if is_sparse(part) else part).T]
 
     def surface(points: Floats) -> Floats:
         rows = type(X)(dict(zip(keys, points.T, strict=True))) if is_frame else points
