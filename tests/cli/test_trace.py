@@ -34,7 +34,7 @@ def test_the_and_gate_takes_22_updates(cli, case_file):
         "1 4 0 0 -1 -1 -1 0 0 0 0 0 -1",
     ]
     assert lines[-2:] == [
-        "22 updates in 10 epochs; the last one made no mistake.",
+        "22 updates in 10 epochs: the last one had no mistake.",
         "End: w = (2, 3), b = -4.",
     ]
     listed = cli("trace", case_file("and"), "--theta", 0.2, "--updates-only", "--json").json

@@ -25,3 +25,12 @@ def test_each_grid_holds_its_record_or_its_outputs_weights():
 def test_a_large_file_shows_its_first_records_with_their_labels_as_text():
     many = replace(LETTERS, inputs=np.tile(LETTERS.inputs, (50, 1)), labels=("$x$",) * 1050)
     assert figure_svg(plot_letters(many)).count(">$x$<") == MAX_GRIDS
+
+
+def test_the_weights_bear_the_names_of_the_nets_own_classes():
+    def names(coef, classes):
+        return [text.get_text() for text in plot_letters(LETTERS, coef, None, classes).axes[1].texts]
+
+    assert names(np.ones((3, 63)), "ACK") == ["A", "C", "K"]
+    assert names(np.ones((1, 63)), "AC") == ["C"]
+    assert names(np.ones((7, 63)), "BCDEJKA") == list("BCDEJKA")

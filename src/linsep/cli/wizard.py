@@ -1,7 +1,6 @@
 """Prompts that build `fit` and `evaluate` commands, and run them: what is printed is what was run."""
 
 import shlex
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
@@ -30,8 +29,6 @@ def command(as_json: Json = False) -> None:
 
     Example: linsep wizard
     """
-    # Polars installs a handler under which a prompt goes on waiting after Ctrl-C.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     done: list[str] = []
     code = 0
     with redirect_stdout(sys.stderr if as_json else sys.stdout):

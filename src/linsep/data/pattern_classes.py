@@ -81,11 +81,9 @@ def _one_hot_is_meant(labels: Sequence[str], targets: Sequence[Vector]) -> bool:
     return len(set(names)) <= len(targets[0]) or with_one_hot == set(names)
 
 
-def output_names(classes: Sequence[str], y: Ints, targets: Ints) -> tuple[str, ...]:
-    """An output that is +1 for most records of one class, and of no other, bears that class's name."""
-    votes = np.zeros((len(classes), targets.shape[1]), np.int64)
-    np.add.at(votes, y, targets)
-    owners = [np.flatnonzero(column > 0) for column in votes.T]
+def output_names(classes: Sequence[str], codes: Ints) -> tuple[str, ...]:
+    """An output that is +1 in the vector of one class alone bears that class's name."""
+    owners = [np.flatnonzero(column > 0) for column in codes.T]
     return tuple(
         classes[owner[0]] if len(owner) == 1 else f"output {output}" for output, owner in enumerate(owners, 1)
     )

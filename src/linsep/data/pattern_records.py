@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -28,6 +29,7 @@ class Header(NamedTuple):
     size: int  # in lines that are not blank
 
 
+@lru_cache(maxsize=1024)
 def _value(word: str) -> float:
     value = float(word) if _NUMBER.fullmatch(word) else math.nan
     return value if math.isfinite(value) else math.nan
@@ -35,7 +37,7 @@ def _value(word: str) -> float:
 
 def _read_words(text: str) -> tuple[tuple[float, ...], bool]:
     values = tuple(map(_value, text.replace("−", "-").split()))
-    numbers = sum(not math.isnan(value) for value in values)
+    numbers = len(values) - values.count(math.nan)  # by identity: `_value` gives that very object
     return values, numbers < len(values) and (numbers < 2 or 2 * numbers <= len(values))
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from linsep.base.arrays import Floats
 from linsep.base.errors import LinsepError, check_choice, check_limit
+from linsep.data.cells import quoted
 from linsep.data.pattern_classes import Vector, name_classes, spell
 from linsep.data.pattern_records import Header, Record, read_header, read_lines, read_records
 
@@ -75,7 +76,7 @@ def parse_patterns(text: str, source: str) -> Patterns:
     check_limit(f"outputs in {source}", widths[0], MAX_OUTPUTS, "use fewer classes")
 
     notes = [
-        f"{source}, line {label.number}: {_short(label.text)} belongs to no record, and was skipped."
+        f"{source}, line {label.number}: {quoted(label.text)} belongs to no record, and was skipped."
         for rows, label in found
         if label and not rows
     ]
@@ -103,12 +104,8 @@ def parse_patterns(text: str, source: str) -> Patterns:
     )
 
 
-def _short(text: str) -> str:
-    return repr(text if len(text) <= 40 else text[:39] + "…")
-
-
 def _place(source: str, number: int, record: Record) -> str:
-    label = f"{_short(record.label.text)}, " if record.label else ""
+    label = f"{quoted(record.label.text)}, " if record.label else ""
     return f"{source}, record {number} ({label}line {record.rows[0].number})"
 
 
@@ -120,7 +117,7 @@ def _bounded(notes: list[str]) -> list[str]:
 def _check_record(place: str, record: Record) -> None:
     for row in record.rows:
         if math.isnan(sum(row.values)) and any(slips := list(map(math.isnan, row.values))):
-            word = _short(row.text.split()[slips.index(True)])
+            word = quoted(row.text.split()[slips.index(True)])
             raise LinsepError(f"{place}: {word} on line {row.number} is not a number; correct it.")
     if record.label is None:
         raise LinsepError(f"{place}: the file ends before its label line; complete the record or remove it.")
@@ -176,11 +173,11 @@ def _read_classes(
         name = names[row] if names else classes.get(target)
         y[row] = by_name[name] if name in by_name else np.argmax(np.array(vectors) @ target)
         if name not in by_name or vectors[y[row]] != target:
-            meaning = f" (class {_short(classes[target])})" if target in classes else ""
+            meaning = f" (class {quoted(classes[target])})" if target in classes else ""
             verdict = "contradicts its label" if names else "stands for no class"
             notes.append(
                 f"{places[row]}: the target {spell(target)}{meaning} {verdict}. "
-                f"It is scored as class {_short(classes[vectors[y[row]]])}."
+                f"It is scored as class {quoted(classes[vectors[y[row]]])}."
             )
     return classes, y, notes
 

@@ -13,8 +13,9 @@ from PIL import Image
 from linsep.base.arrays import Floats
 from linsep.base.progress import note, progress
 from linsep.geometry.regions import Box, class_regions, level_line, padded_box
-from linsep.present.figures import figure_svg, name_axes, new_figure, short, side_legend
+from linsep.present.figures import figure_svg, name_axes, new_figure, side_legend
 from linsep.present.marks import BOUNDARY, DASHED, draw_rows, key_line, key_mark, marker_area, row_key
+from linsep.present.names import short
 from linsep.present.palette import region_colour
 from linsep.present.trace import closing, opening, trace_columns, write_numbers, write_weights
 from linsep.studies.trace import TraceStudy
@@ -145,24 +146,28 @@ def trace_gif(study: TraceStudy) -> bytes:
 
 
 def _paint(scene: _Scene, frames: list[Frame]) -> Iterator[Image.Image]:
-    """Ticks, labels and the legend are drawn once; each frame paints over a copy of them."""
+    """Ticks, labels and the legend are drawn once, and the sides and rows only when they change."""
     canvas = FigureCanvasAgg(scene.figure)
-    texts = [scene.figure.text(0.03, top, "", fontsize=9.5, parse_math=False) for top in (0.93, 0.87)]
+    step, state = (scene.figure.text(0.03, top, "", fontsize=9.5, parse_math=False) for top in (0.93, 0.87))
     canvas.draw()
     background = canvas.copy_from_bbox(scene.figure.bbox)
     ax = scene.ax
-    artists = [ax.patch, *scene.regions.values(), *ax.collections, *scene.lines.values(), *texts]
     with progress("Drawing", len(frames)) as advance:
         for frame in frames:
-            for name, region in scene.regions.items():
-                region.set_xy(frame.shapes[name])
+            if frame.is_update or frame is frames[0]:
+                for name, region in scene.regions.items():
+                    region.set_xy(frame.shapes[name])
+                state.set_text(frame.caption[1])
+                canvas.restore_region(background)
+                for artist in (ax.patch, *scene.regions.values(), *ax.collections, state):
+                    ax.draw_artist(artist)
+                sides = canvas.copy_from_bbox(scene.figure.bbox)
+            canvas.restore_region(sides)
             for name, line in scene.lines.items():
                 line.set_data(*frame.shapes[name].T)
-            for text, words in zip(texts, frame.caption, strict=True):
-                text.set_text(words)
-            canvas.restore_region(background)
-            for artist in artists:
-                scene.figure.draw_artist(artist)
+                ax.draw_artist(line)
+            step.set_text(frame.caption[0])
+            ax.draw_artist(step)
             yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
             advance(1)
 

@@ -11,7 +11,8 @@ from linsep.base.arrays import Floats
 from linsep.base.progress import note
 from linsep.data.pattern_classes import output_names
 from linsep.data.patterns import Patterns
-from linsep.present.figures import new_figure, short
+from linsep.present.figures import new_figure
+from linsep.present.names import short
 from linsep.present.palette import INK
 
 MAX_GRIDS = 120
@@ -20,8 +21,15 @@ _GAP = 0.22  # between two grids, as a share of a grid's width
 _CAPTION = 0.36  # the room above a grid, in the same unit
 
 
-def plot_letters(patterns: Patterns, coef: Floats | None = None, intercept: Floats | None = None) -> Figure:
+def plot_letters(
+    patterns: Patterns,
+    coef: Floats | None = None,
+    intercept: Floats | None = None,
+    classes: Sequence[str] = (),
+) -> Figure:
     """The records as pixel grids. Given a net's (outputs, pixels) weights, those too, as coloured grids.
+
+    `classes` are the net's, where they are not the file's.
 
     >>> from linsep.data.read import read_table
     >>> len(plot_letters(read_table("letters").patterns).axes)
@@ -45,7 +53,8 @@ def plot_letters(patterns: Patterns, coef: Floats | None = None, intercept: Floa
     axes[0].set_title("Patterns", loc="left", fontsize=10)
     if coef is not None:
         biases = [""] * len(coef) if intercept is None else [f"  b = {bias:.3g}" for bias in intercept]
-        captions = [name + bias for name, bias in zip(_short_names(patterns, len(coef)), biases, strict=True)]
+        names = _short_names(patterns, len(coef), classes or patterns.classes)
+        captions = [name + bias for name, bias in zip(names, biases, strict=True)]
         weights = _draw_grids(axes[1], coef, captions, patterns.grid, per_row, "RdBu")
         reach = np.abs(coef).max() or 1.0
         weights.set_clim(-reach, reach)
@@ -55,11 +64,10 @@ def plot_letters(patterns: Patterns, coef: Floats | None = None, intercept: Floa
     return figure
 
 
-def _short_names(patterns: Patterns, outputs: int) -> list[str]:
-    names = patterns.classes[-outputs:]
-    if outputs == patterns.targets.shape[1]:
-        names = output_names(patterns.classes, patterns.y, patterns.targets)
-    return [short(name, 8) for name in names]
+def _short_names(patterns: Patterns, outputs: int, classes: Sequence[str]) -> list[str]:
+    names = output_names(patterns.classes, patterns.codes)
+    is_coded = len(names) == outputs and not set(names) <= set(patterns.classes)
+    return [short(name, 9) for name in (names if is_coded else classes[-outputs:])]
 
 
 def _height(grid: tuple[int, int]) -> float:

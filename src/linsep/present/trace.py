@@ -7,18 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linsep.base.arrays import Floats
+from linsep.data.cells import counted
+from linsep.present.fit import PERCEPTRON_STOPS
 from linsep.present.terminal import printable, table_lines
 from linsep.studies.trace import SURE_DIGITS, TraceStudy
 
 _SHORT_DIGITS = 5
 _ROWS_ON_A_PAGE = 42
-_ENDINGS = {
-    "converged": "the last one made no mistake",
-    "max_iter": "that is the most allowed, and mistakes remain",
-    "min_change": "no weight changed by --min-change in the last one",
-    "plateau": "the mistakes had stopped falling",
-    "early_stopping": "the validation rows had stopped improving",
-}
 _LATEX = {symbol: f"\\{symbol}" for symbol in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -109,11 +104,8 @@ def opening(study: TraceStudy) -> list[str]:
 
 def closing(study: TraceStudy) -> list[str]:
     """The sentences below it."""
-    epochs, updates = study.fit.n_iter, study.updates
-    ending = (
-        f"{updates:,} update{'s' * (updates != 1)} in {epochs:,} epoch{'s' * (epochs != 1)}; "
-        f"{_ENDINGS[study.fit.stop_reason]}."
-    )
+    work = f"{counted(study.updates, 'update')} in {counted(study.fit.n_iter, 'epoch')}"
+    ending = f"{work}: {PERCEPTRON_STOPS[study.fit.stop_reason]}."
     kept = "End" if study.settings.keep == "last" else f"Kept ({study.settings.keep})"
     return [*remarks(study), ending, *_weight_lines(kept, study.end, study)]
 

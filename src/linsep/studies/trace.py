@@ -13,6 +13,7 @@ from linsep.data.pattern_classes import output_names
 from linsep.learn.fit import Fit
 from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.learn.perceptron.trace import trace_perceptron
+from linsep.studies.training import learning_targets
 
 MAX_TRACED_WEIGHTS = 1_000_000  # steps × outputs × weights
 MAX_SPARSE_CELLS = 20_000_000
@@ -63,10 +64,10 @@ def trace_study(
         cells = X.shape[0] * X.shape[1]
         check_limit("cells in a sparse table to trace", cells, MAX_SPARSE_CELLS, "pick fewer --features")
         X = X.toarray()
-    wanted, units = dataset.y, dataset.classes[1:] if n_classes == 2 else dataset.classes
-    if dataset.targets is not None:
-        settings, wanted = replace(settings, multiclass="ovr"), dataset.targets
-        units = output_names(dataset.classes, dataset.y, wanted)
+    settings, wanted, codes = learning_targets(dataset, settings)
+    if codes is None:
+        codes = _bipolar(np.arange(n_classes), n_classes)[:, 1 if n_classes == 2 else 0 :]
+    units = output_names(dataset.classes, codes)
     per_step = len(units) * (X.shape[1] + 1)
     check_limit("weights to trace", per_step, MAX_TRACED_WEIGHTS, "pick fewer --features or --classes")
     room = MAX_TRACED_WEIGHTS // per_step
@@ -84,13 +85,13 @@ def trace_study(
     noisy = scale[steps] * (path[steps] != 0)
     net_scale = np.einsum("sof,sf->so", noisy[..., :-1], np.abs(inputs)) + noisy[..., -1]
     net = _tidy(trace.net[steps], net_scale)
-    target = wanted[rows] if wanted.ndim == 2 else _bipolar(wanted[rows], n_classes)[:, -len(units) :]
+    target = wanted[rows] if wanted.ndim == 2 else codes[wanted[rows]]
     end = np.column_stack([trace.fit.coef, trace.fit.intercept])
     study = TraceStudy(
         settings=settings,
         features=tuple(encoding.names),
         classes=dataset.classes,
-        units=tuple(units),
+        units=units,
         X=X,
         y=dataset.y,
         fit=trace.fit,
