@@ -57,7 +57,7 @@ def train(
     steps = []
     while len(mistakes) < max_epochs and mistakes[-1:] != [0]:
         mistakes.append(0)
-        pending = [0] * len(weights)
+        pending: list[float] = [0] * len(weights)
         for number, (x, label) in enumerate(zip(inputs, labels01, strict=True), 1):
             score = sum(weight * value for weight, value in zip(weights, x, strict=True))
             size = error(rule, score, int(label), theta)
