@@ -29,6 +29,11 @@ class Content:
         with self.open() as stream:
             return stream.read(size)
 
+    def end(self, size: int) -> bytes:
+        with self.open() as stream:
+            stream.seek(max(0, stream.seek(0, io.SEEK_END) - size))
+            return stream.read()
+
     def head(self, skip: int = 0) -> bytes:
         """Enough whole lines to show a table's layout. It stops inside a line that is past the limit."""
         lines, size = [], 0

@@ -122,6 +122,10 @@ def _read_regular(content: Content, layout: Layout) -> Table | None:
         content, layout = replace(content, data=data), replace(layout, dialect=Dialect("\t"))
     if layout.dialect.separator in SPACED_CELL or layout.dialect.escape:
         return None
+    if has_quotes and content.end(2) in (
+        f"{start}{layout.dialect.quote}".encode() for start in ("\n", layout.dialect.separator)
+    ):
+        return None  # Polars panics on a file that is cut off after an opening quote
     try:
         frame, typed = _collect(content.data, layout)
     except pl.exceptions.PolarsError:
@@ -144,7 +148,7 @@ def _wrong_width(source: str, line: int, cells: int, width: int) -> str:
 
 def _even_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's line and its cells, as many as there are columns."""
-    width = len(layout.heading.names)
+    width, quote = len(layout.heading.names), layout.dialect.quote
     spaced = layout.dialect.separator in SPACED_CELL
     for before, row in layout.dialect.split(text):
         line = layout.lines_above + before + 1
@@ -153,7 +157,7 @@ def _even_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, li
             raise LinsepError(
                 f"{_wrong_width(source, line, len(row), width)}; {remedy}, or give --separator or --skip."
             )
-        if row and row[-1].endswith("\n") and row[-1].count("\n") > 1 and text.endswith(row[-1][-20:]):
+        if row and not spaced and text.endswith(quote + row[-1]) and row[-1] not in ("", quote):
             raise LinsepError(f"{source}, line {line}: a quote opens and never closes; close or remove it.")
         yield line, row[:width] + [""] * (width - len(row))
 
@@ -161,7 +165,11 @@ def _even_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, li
 def _read_irregular(content: Content, layout: Layout) -> Table:
     """The slow way, which copes with stray quotes and ragged rows, and can name the line of a fault."""
     text = "".join(
-        content.whole().decode().removeprefix("\ufeff").split("\n", layout.lines_above)[layout.lines_above :]
+        content.whole()
+        .decode()
+        .removeprefix("\ufeff")
+        .replace("\r\n", "\n")
+        .split("\n", layout.lines_above)[layout.lines_above :]
     )
     schema = dict.fromkeys(layout.keys, pl.String)
     records = _even_rows(text, layout, content.name)

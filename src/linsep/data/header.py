@@ -72,7 +72,12 @@ class _Head:
         return filled == 1 and self.filled > 2 and is_word(row[0]) and not self._recurring(i)
 
     def is_units(self, i: int) -> bool:
-        return self._words_over_values(i) > 0 and not self._recurring(i)
+        """Words, or dashes for no unit, that the columns do not hold again."""
+        row, below = self.rows[i], self._below(i)
+        if self._words_over_values(i) <= 0 and set(row) - {""} != {"-"}:
+            return False
+        words = [j for j, cell in enumerate(row) if is_word(cell)] or self.numeric
+        return not any(row[j] and other[j] == row[j] for j in words for other in below)
 
     def is_names(self, i: int) -> bool:
         """Words where the rows below have numbers or, if they have none, words that they do not repeat."""
