@@ -13,7 +13,7 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints
 from linsep.geometry.budget import Budget
 from linsep.geometry.lifting import null_vector
-from linsep.geometry.points import EPSILON, TINY, Exact
+from linsep.geometry.points import EPSILON, TINY, Exact, as_dense
 from linsep.geometry.problem import Frame, Problem
 
 _EXACT_ROWS = 100  # how many doubtful rows are checked at a time
@@ -90,12 +90,10 @@ def separates(problem: Problem, rule: Floats, budget: Budget, *, in_floats: bool
     return True
 
 
-def find_witness(problem: Problem, frame: Frame, numbers: Ints, budget: Budget) -> Witness | None:
+def exact_witness(problem: Problem, numbers: Ints, budget: Budget) -> Witness | None:
     """Prove that these inequalities contradict each other, if they do."""
-    if len(numbers) == problem.n_unknowns + 1 and (
-        found := _enclosed_witness(problem, frame, numbers, budget)
-    ):
-        return found
+    if not len(numbers):
+        return None
     numerators, _ = problem.points.exact(problem.rows(numbers), budget)
     vectors = np.column_stack([numerators - numerators[0], np.ones(len(numbers), dtype=object)])
     equations = problem.inequalities(numbers, vectors).T
@@ -103,16 +101,22 @@ def find_witness(problem: Problem, frame: Frame, numbers: Ints, budget: Budget) 
     return None if weights is None or (weights < 0).any() else Witness.of(numbers, weights)
 
 
-def _enclosed_witness(problem: Problem, frame: Frame, numbers: Ints, budget: Budget) -> Witness | None:
+def enclosed_witness(problem: Problem, frame: Frame, numbers: Ints, budget: Budget) -> Witness | None:
     """Prove that the square system Aᵀλ = 0, Σλ = 1 has a positive solution, without finding it exactly.
 
     For any R with ‖I - R·M‖ ≤ 1/2, M is regular and ‖M⁻¹e - λ‖ ≤ 2·‖R·(e - M·λ)‖, in the maximum norm.
     """
-    size = len(numbers)
-    budget.spend(calls=60, cells=size**3)
-    values = problem.points.dense(problem.rows(numbers))
-    vectors = Frame(frame.centre, frame.scale).vectors(values)
-    errors = (3 * EPSILON * np.abs(values) + problem.points.error[1]) / frame.scale + TINY
+    size, rows = len(numbers), problem.rows(numbers)
+    varies = np.ones(problem.points.n_columns, dtype=bool)
+    if size and problem.points.products is None:  # a constant column only repeats the intercept's equations
+        cells = as_dense(problem.points.X[rows])
+        varies = (cells != cells[0]).any(axis=0)
+    if size != (problem.n_classes - 1) * (varies.sum() + 1) + 1:
+        return None
+    budget.spend(calls=60, cells=size**3 / 2)
+    values, scale = problem.points.dense(rows)[:, varies], frame.scale[varies]
+    vectors = Frame(frame.centre[varies], scale).vectors(values)
+    errors = (3 * EPSILON * np.abs(values) + problem.points.error[1][varies]) / scale + TINY
     M = np.vstack([problem.inequalities(numbers, vectors).T, np.ones(size)])
     # How far the true matrix can be from M, plus what a product with M can lose to rounding.
     radius = (size + 4) * EPSILON * np.abs(M)

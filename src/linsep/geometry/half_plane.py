@@ -17,6 +17,7 @@ from linsep.geometry.points import EPSILON, TINY, Exact
 
 _AXES = np.array([(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0), (1.0, 0.0)])
 _DEPTH = 40  # how often an arc may be halved, with its ends still exact
+_FEW_PIVOTS = 12  # an arc with no more is not worth halving
 _PAIRS_AT_ONCE = 1 << 16
 
 
@@ -55,15 +56,18 @@ class _Search:
         """(quadrants, pivots) bounds. Arcs are halved until that has cost as much as finishing would."""
         everyone, unbounded = np.arange(len(self.votes)), np.full(len(self.votes), np.inf)
         arcs = [_Arc(side, _AXES[side : side + 2], everyone, unbounded, everyone, 0) for side in range(4)]
-        spent = 0
+        spent, settled = 0, np.full((4, len(everyone)), -np.inf)
         for _ in range(_DEPTH):
-            hopes = np.full((4, len(everyone)), -np.inf)
+            hopes, crowded = settled.copy(), []
             for arc in arcs:
-                hopes[arc.quadrant, arc.pivots] = np.maximum(hopes[arc.quadrant, arc.pivots], arc.hopes)
-            spent += sum(2 * len(arc.band) + 6000 for arc in arcs)  # in pairs of `_tight_hopes`
-            if spent >= (hopes > self.won).sum() * len(everyone):
+                few = (arc.hopes > self.won).sum() <= _FEW_PIVOTS
+                crowded += [] if few else [arc]
+                for table in (hopes, settled) if few else (hopes,):
+                    table[arc.quadrant, arc.pivots] = np.maximum(table[arc.quadrant, arc.pivots], arc.hopes)
+            spent += sum(2 * len(arc.band) + 6000 for arc in crowded)  # in pairs of `_tight_hopes`
+            if not crowded or spent >= (hopes > self.won).sum() * len(everyone):
                 break
-            arcs = [self._half(arc, end) for arc in arcs if arc.hopes.max() > self.won for end in arc.ends]
+            arcs = [self._half(arc, end) for arc in crowded for end in arc.ends]
             if arcs := [arc for arc in arcs if len(arc.pivots)]:
                 likeliest = max(arcs, key=lambda arc: arc.hopes.max())
                 self._turn(likeliest.pivots[likeliest.hopes.argmax()])
@@ -97,6 +101,8 @@ class _Search:
             order = np.flatnonzero(voters)[reach[voters].argsort()]
             below = np.append(0, votes[order].cumsum())
             hopes += below[-1] - below[reach[order].searchsorted(cuts[places])]
+        if not end.all():
+            hopes -= self._level_losses(end, ends[1])[pivots]
         keep = (hopes > self.won) & ~self.turned[pivots]
         over, under = (
             low > high[places[keep]].max(initial=-np.inf),
@@ -105,6 +111,20 @@ class _Search:
         return _Arc(
             arc.quadrant, ends, pivots[keep], hopes[keep], band[~(over | under)], arc.above + votes @ over
         )
+
+    def _level_losses(self, axis: Floats, towards: Floats) -> Floats:
+        """What each pivot loses, of the votes for that are level with it on an axis, once the normal turns.
+
+        Rows that share a value are common, and no arc that ends at the axis is narrow enough to part them.
+        """
+        level, other = (0, 1) if axis[0] else (1, 0)
+        order = np.lexsort((self.ranks[other] * np.sign(towards[other]), self.ranks[level]))
+        ranks, votes, places = self.ranks[level][order], self.votes[order], np.arange(len(order))
+        gains, losses = (np.append(0, np.maximum(sign * votes, 0).cumsum()) for sign in (1, -1))
+        lost = np.empty(len(order))
+        lost[order] = gains[places] - gains[ranks.searchsorted(ranks)]
+        lost[order] += losses[ranks.searchsorted(ranks, "right")] - losses[places + 1]
+        return lost
 
     def _tight_hopes(self, quadrant: int, pivots: Ints) -> Floats:
         """Turn a line about each pivot through a quadrant in floats, giving it the benefit of each doubt."""

@@ -8,7 +8,7 @@ import numpy as np
 from linsep.base.arrays import Floats, is_sparse
 from linsep.geometry.budget import Budget, OutOfBudget
 from linsep.geometry.checks import separates
-from linsep.geometry.nearest import Proposal, propose
+from linsep.geometry.nearest import Proposal, propose, smallest
 from linsep.geometry.points import Points
 from linsep.geometry.problem import Frame, Problem
 from linsep.geometry.proof import Proof
@@ -39,8 +39,8 @@ def measure_margin(problem: Problem, proof: Proof, budget: Budget) -> Margin | N
             proposal = _widest(problem, width, proof.proposal, budget)
             if proposal.rule is not None:
                 wider = _centred(problem, proposal.rule)
-                if _width(problem, wider) > width and separates(problem, wider, budget):
-                    rule, width = wider, _width(problem, wider)
+                if (reached := _width(problem, wider)) > width and separates(problem, wider, budget):
+                    rule, width = wider, reached
                 is_widest = bool(width >= (1 - _WIDEST_WITHIN) * _half_distance(problem, proposal))
             bound = min(bound, _mistake_bound(problem, rule, radius))
             # The perceptron learns its intercept as the weight of a constant 1, so this margin is another.
@@ -64,15 +64,23 @@ def _widest(problem: Problem, width: float, start: Proposal | None, budget: Budg
     return propose(problem, Frame(centre, np.full(len(centre), reach), constant), budget, _SLACK, start)
 
 
+def _least_leads(problem: Problem, rule: Floats) -> Floats:
+    """The least lead in each class. The nearest rows are scored as typed, which matters for float32."""
+    leads, _ = problem.float_leads(rule)
+    if problem.points.X.dtype != np.float64:
+        rows = smallest(leads, 100 + 2 * problem.n_unknowns)
+        leads[rows] = problem.leads(rows, problem.points.dense(rows) @ rule[:, :-1].T + rule[:, -1])[0]
+    return np.array([leads.min(where=problem.y == code, initial=np.inf) for code in (0, 1)])
+
+
 def _centred(problem: Problem, rule: Floats) -> Floats:
     """The same direction, half way between the classes, with the nearest rows scoring ±1."""
-    scores = problem.points.values @ rule[0, :-1]
-    low, high = scores[problem.y == 0].max(), scores[problem.y == 1].min()
-    return np.append(rule[0, :-1], -(low + high) / 2)[None] * (2 / abs(high - low))
+    below, above = _least_leads(problem, rule)
+    return np.append(rule[0, :-1], rule[0, -1] + (below - above) / 2)[None] * (2 / abs(below + above))
 
 
 def _width(problem: Problem, rule: Floats) -> float:
-    return float(problem.float_leads(rule)[0].min() / math.hypot(*rule[0, :-1]))
+    return float(_least_leads(problem, rule).min() / math.hypot(*rule[0, :-1]))
 
 
 def _half_distance(problem: Problem, proposal: Proposal) -> float:
@@ -98,5 +106,5 @@ def _radius(points: Points) -> float:
 
 def _mistake_bound(problem: Problem, rule: Floats, radius: float) -> float:
     """(R/γ)². Any separating rule gives a true bound; the widest gives the least."""
-    lead = problem.float_leads(rule)[0].min()
+    lead = _least_leads(problem, rule).min()
     return float(np.floor((radius * math.hypot(*rule[0]) / lead) ** 2 * (1 + 1e-9))) if lead > 0 else math.inf

@@ -116,6 +116,24 @@ def _descend(basis: _Basis, slack: float) -> Floats | None:
     return -residual[:-1] / squared
 
 
+def nearest_point(
+    A: Floats, members: Ints, weights: Floats, slack: float, budget: Budget
+) -> tuple[Ints, Floats, Floats | None]:
+    """The members and weights of the nearest point, from those of a start; and w, as `_descend` gives it."""
+    axes = None
+    if A.shape[1] > 2 * len(A) + _BATCH:  # the rows span few of the dimensions, so work within their span
+        budget.spend(cells=A.size * len(A) / 3)
+        axes, triangle = np.linalg.qr(A.T)
+        A = triangle.T
+    basis = _Basis(np.column_stack([A, np.ones(len(A))]), members, weights, budget)
+    w = _descend(basis, slack)
+    return (
+        basis.members[: basis.size],
+        basis.weights[: basis.size],
+        w if w is None or axes is None else axes @ w,
+    )
+
+
 def propose(
     problem: Problem, frame: Frame, budget: Budget, slack: float = 0.5, start: Proposal | None = None
 ) -> Proposal:
@@ -131,10 +149,8 @@ def propose(
             raise OutOfBudget
         budget.spend(calls=60, cells=30 * cells)
         A = problem.inequalities(working, frame.vectors(problem.points.dense(problem.rows(working))))
-        B = np.column_stack([A, np.ones(len(A))])
-        basis = _Basis(B, working.searchsorted(support), weights, budget)
-        w = _descend(basis, slack)
-        support, weights = working[basis.members[: basis.size]], basis.weights[: basis.size]
+        members, weights, w = nearest_point(A, working.searchsorted(support), weights, slack, budget)
+        support = working[members]
         if w is None or everything:
             return Proposal(support, weights, None if w is None else frame.rule(w))
 
@@ -147,11 +163,9 @@ def propose(
             return Proposal(support, weights, rule)
         if w @ w > longest:  # progress was made, so forgetting the slack rows cannot start a cycle
             longest = w @ w
-            working = working[_smallest(A @ w, len(support) + batch)]
-        working = np.unique(
-            np.concatenate([working, support, numbers[short[_smallest(leads[short], batch)]]])
-        )
+            working = working[smallest(A @ w, len(support) + batch)]
+        working = np.unique(np.concatenate([working, support, numbers[short[smallest(leads[short], batch)]]]))
 
 
-def _smallest(values: Floats, count: int) -> Ints:
+def smallest(values: Floats, count: int) -> Ints:
     return np.arange(len(values)) if len(values) <= count else values.argpartition(count)[:count]

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linsep.geometry.budget import Budget, OutOfBudget
-from linsep.geometry.checks import Witness, find_witness, separates
+from linsep.geometry.checks import Witness, enclosed_witness, exact_witness, separates
 from linsep.geometry.exact_search import exact_search
 from linsep.geometry.nearest import Proposal, propose
 from linsep.geometry.points import Exact
 from linsep.geometry.problem import Problem, robust_frame
 
 _ROUNDINGS = 24
+_NEGLIGIBLE = 1e-11  # a weight this far below the largest is most likely a 0 with rounding error
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,13 @@ def _prove(problem: Problem, budget: Budget) -> Proof:
     proposal = propose(problem, frame, budget)
     if proposal.rule is not None and separates(problem, proposal.rule, budget):
         return Proof(proposal.rule, proposal=proposal)
-    if len(proposal.support) and (witness := find_witness(problem, frame, proposal.support, budget)):
+    support = proposal.support
+    weighty = support[proposal.weights > _NEGLIGIBLE * proposal.weights.max(initial=0)]
+    if witness := enclosed_witness(problem, frame, weighty, budget) or exact_witness(
+        problem, support, budget
+    ):
         return Proof(witness=witness)
-    found = exact_search(problem, proposal.support, budget)
+    found = exact_search(problem, support, budget)
     return Proof(witness=found) if isinstance(found, Witness) else Proof(_rounded(problem, found, budget))
 
 

@@ -1,0 +1,143 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from linsep.studies.separable import MAX_CLASSES
+from tests.exact_geometry import exact_scores, is_separable
+
+
+def write(text):
+    Path("data.csv").write_text(text)
+    return "data.csv"
+
+
+def verdicts(result):
+    return (
+        [pair["separable"] for pair in result["pairs"]],
+        {rest["class"]: rest["separable"] for rest in result["one_vs_rest"]},
+        result["joint"]["separable"],
+    )
+
+
+def test_iris(cli):
+    result = cli("separable", "iris", "--json").json
+    rests = {"setosa": True, "versicolor": False, "virginica": False}
+    assert verdicts(result) == ([True, True, False], rests, False)
+    first = result["pairs"][0]
+    assert first["classes"] == ["setosa", "versicolor"]
+    assert first["margin"] == pytest.approx(0.81756, abs=1e-5)
+    assert len(first["fewest_features"]) == first["fewest_at_least"] == 1
+    assert first["chance"]["likely"] is False
+    assert len(result["pairs"][2]["witness_lines"]) <= 6
+
+
+def test_the_three_questions_differ(cli, case, case_file):
+    result = cli("separable", case_file("three_intervals"), "--json").json
+    assert verdicts(result) == ([True] * 3, {"a": True, "b": False, "c": True}, True)
+    X, y = case("three_intervals")
+    scores = X @ np.transpose(result["joint"]["coef"]) + result["joint"]["intercept"]
+    assert np.array(result["joint"]["classes"])[scores.argmax(axis=1)].tolist() == y.tolist()
+
+
+def test_pairs_can_separate_where_the_joint_model_cannot(cli):
+    pinwheel = "x,y,label\n-6,4,a\n9,4,a\n-1,-7,b\n-8,6,b\n7,3,c\n-1,-10,c\n"
+    result = cli("separable", write(pinwheel), "--json").json
+    assert verdicts(result)[::2] == ([True] * 3, False)
+
+
+def test_each_of_two_classes_is_positive_against_the_rest(cli, case, case_file):
+    X, y = case("and")
+    for rest in cli("separable", case_file("and"), "--json").json["one_vs_rest"]:
+        scores = exact_scores(X, rest["coef"], rest["intercept"])
+        assert [score > 0 for score in scores] == (y == int(rest["class"])).tolist()
+
+
+def test_witness_rows_are_lines_of_the_file(cli):
+    out = cli("separable", write("x,label\n0.5,a\n\n7.5,\n1.5,b\n2.5,a\n")).out
+    assert "a on lines 2, 6; b on line 5" in out
+
+
+def test_the_printed_rule_separates(cli, case, case_file):
+    X, y = case("hairline_gap")
+    line = next(
+        line for line in cli("separable", case_file("hairline_gap")).out.splitlines() if "score =" in line
+    )
+    weight, bias = line.removeprefix("  score = ").split(" × x1 - ")
+    assert [np.sign(score) for score in exact_scores(X, [weight], f"-{bias}")] == (2 * y - 1).tolist()
+
+
+def test_a_rule_too_fine_for_floats_is_given_in_fractions(cli):
+    file = write("u,v,label\n1e-320,1e300,a\n2e-320,1e300,b\n1e-320,2e300,b\n0,0,a\n")
+    pair = cli("separable", file, "--json").json["pairs"][0]
+    X = [[1e-320, 1e300], [2e-320, 1e300], [1e-320, 2e300], [0, 0]]
+    assert [np.sign(score) for score in exact_scores(X, pair["coef"], pair["intercept"])] == [-1, 1, 1, -1]
+    assert "Floats are too coarse" in cli("separable", file).out
+
+
+def test_degree_two(cli, case_file):
+    assert cli("separable", case_file("xor"), "--json").json["pairs"][0]["separable"] is False
+    pair = cli("separable", case_file("xor"), "--degree", 2, "--json").json["pairs"][0]
+    assert pair["fewest_features"] == ["x1", "x2"]
+
+
+@pytest.mark.parametrize("base", [0, 1000])
+def test_products_are_exact_and_not_rounded(cli, base):
+    # A quadratic changes sign at most twice along a line, but the rounded products leave the parabola.
+    rows = [f"{base + step / 10:.1f},{base + 0.9 - step / 10:.1f},{'ab'[step % 2]}" for step in (1, 2, 3, 4)]
+    result = cli("separable", write("\n".join(["u,v,label", *rows])), "--degree", 2, "--json").json
+    assert result["pairs"][0]["separable"] is False
+
+
+def test_filled_values_are_flagged_only_where_they_matter(cli):
+    def pair(rows):
+        return cli("separable", write("x,k,label\n" + "\n".join(rows)), "--json").json["pairs"][0]
+
+    assert "filled in" in pair(["1.5,0,a", ",0,a", "20.5,0,b", "21.5,0,b"])["caveat"]
+    assert "filled-in" in pair(["1.5,0,a", "2.5,0,b", ",0,a", "30.5,0,b"])["caveat"]
+    sure = pair(["1.5,0,a", "2.5,0,b", "3.5,0,a", ",0,a", ",0,b"])
+    assert (sure["witness_lines"], sure["caveat"]) == ([2, 3, 4], None)
+
+
+def test_a_category_counts_as_one_feature_and_names_stay_text(cli):
+    rows = [f"{size % 3}.5,{site},{'[red]' if site == 'q' else 'x'}" for size, site in enumerate("pqrs" * 4)]
+    out = cli("separable", write("\n".join(["size,site,label", *rows]))).out
+    assert "1: site" in out
+    assert "[red] / x" in out
+    assert "each level of a category" in out
+
+
+def test_no_budget_is_undecided(cli):
+    result = cli("separable", "iris", "--budget", 0, "--json").json
+    assert verdicts(result)[::2] == ([None] * 3, None)
+    assert "--budget" in cli("separable", "iris", "--budget", 0).out
+    assert cli("separable", "iris", "--budget", -1).code == 2
+
+
+def test_too_many_classes(cli):
+    rows = [f"{row % 7}.5,kind{row // 3}" for row in range(3 * MAX_CLASSES + 3)]
+    outcome = cli("separable", write("\n".join(["x,label", *rows])), "--target", "label")
+    assert outcome.code == 2
+    assert "--classes" in outcome.err
+
+
+def test_every_witness_is_one(cli):
+    rng = np.random.default_rng(0)
+    y = np.arange(32) % 4
+    X = (rng.normal(size=(32, 2)) + np.c_[2 * y, y % 2]).round(1)
+    rows = [f"{u},{v},c{label}" for (u, v), label in zip(X, y, strict=True)]
+    result = cli("separable", write("\n".join(["u,v,label", *rows])), "--json").json
+    refuted = [rest for rest in result["one_vs_rest"] if rest["separable"] is False]
+    assert len(refuted) > 1
+    for rest in refuted:
+        witness = np.array(rest["witness_lines"]) - 2
+        assert not is_separable(X[witness], y[witness] == int(rest["class"][1]))
+
+
+def test_fish(cli, real_file):
+    pairs, rests, joint = verdicts(
+        cli("separable", real_file("fish/Fish.csv"), "--target", "Species", "--json").json
+    )
+    assert pairs == [True] * 21
+    assert {name for name, separable in rests.items() if not separable} == {"Roach", "Whitefish"}
+    assert joint is True
