@@ -150,6 +150,8 @@ def test_a_random_table_in_a_random_dialect_reads_back(seed, tmp_path):
         ("^a.*$,*\n1,\n,b\n\n3,c\n", ["^a.*$", "*"], 3),
         ("x,y\n-,-\n1,2\n3,4\n", ["x", "y"], 2),
         ("x,y\n<LOD,<LOD\n1,<LOD\n3,4\n5,6\n", ["x", "y"], 4),
+        ("7,23/03/2001 09:00\n8,24/03/2001 10:30\n", ["column_1", "column_2"], 2),
+        ("x time\n" + "1 10:30\n" * 9, ["x", "time"], 9),
         ("x\n1\n2\n", ["x"], 2),
         ("town\nNew York\nSan Jose\nUlm\n", ["town"], 3),
         ("x,x,\n1,2,3\n", ["x", "x_2", "column_3"], 1),

@@ -9,11 +9,15 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     harmless = ["-1", "+1", "-1.5e-3", "-", "<=50K", "007", 'say "hi", twice\nover', "é", ""]
     formulas = ["=1+1", "+A1", "-1+2", "@SUM(A1)", " =1", "\tx"]
     cells = harmless + formulas
-    write_csv({"=name": cells, "x": -np.arange(len(cells)) / 3}, tmp_path / "out.csv")
+    write_csv({"=name": cells, "x": -np.arange(len(cells)) / 3, "*": cells}, tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as stream:
         header, *rows = csv.reader(stream)
-    assert header == ["'=name", "x"]
-    assert [row[0] for row in rows] == harmless + [f"'{formula}" for formula in formulas]
+    assert header == ["'=name", "x", "*"]
+    assert (
+        [row[0] for row in rows]
+        == [row[2] for row in rows]
+        == harmless + [f"'{formula}" for formula in formulas]
+    )
     assert [float(row[1]) for row in rows] == [-row / 3 for row in range(len(cells))]
 
 

@@ -25,9 +25,8 @@ def _by_name(table: Table, features: Sequence[str]) -> Table:
     if absent := [name for name, match in found.items() if match is None or match in exact]:
         remedy = "add or rename" if len(absent) < len(features) else "check the file and its header, or add"
         raise LinsepError(
-            f"{table.source} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the "
-            "model needs; "
-            f"{remedy} {'them' if len(absent) > 1 else 'it'}. The file has {listed(table.names)}."
+            f"{table.source} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the model "
+            f"needs; {remedy} {'them' if len(absent) > 1 else 'it'}. The file has {listed(table.names)}."
         )
     return table
 

@@ -167,9 +167,8 @@ def _names(header: Sequence[str], body: Rows, width: int, place: str) -> tuple[s
     if body and 2 * sum(any(row[len(names) :]) for row in body) > len(body):
         if len(names) < width - 1 or len({row[0] for row in body}) < len(body):
             raise LinsepError(
-                f"{place}: the header has {counted(len(names), 'name')}, but the rows have "
-                f"{width:,} cells; name "
-                "every column, put quotes round cells that hold the separator, or give --skip."
+                f"{place}: the header has {counted(len(names), 'name')}, but the rows have {width:,} cells; "
+                "name every column, put quotes round cells that hold the separator, or give --skip."
             )
         names.insert(0, "")  # R and pandas print row names under no heading
     return (*names, *[""] * (width - len(names)))

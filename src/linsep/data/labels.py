@@ -24,6 +24,7 @@ from linsep.data.numbers import is_plain_number
 MAX_CLASSES = 1000
 NO_LABEL = -1
 UNKNOWN_CLASS = -2
+_DOUBTFUL = ("na", "null")
 
 
 class Classes(NamedTuple):
@@ -43,35 +44,29 @@ def _identity(label: str, keep_case: bool) -> Decimal | str:
     return word_identity(label, keep_case) if value is None else value
 
 
+def _is_class(label: str, count: int, others: Mapping[str, int]) -> bool:
+    """Whether a word that mostly means a gap is a class here: about as common as the others, or like them."""
+    share = count * len(others) / max(sum(others.values()), 1)
+    words = set(map(fold, others))
+    if all(_value(word) is not None for word in words):
+        return fold(label) == "none" and share >= 0.5
+    if len(words) >= 10 and all(len(word) == 1 for word in words):
+        return len(tidy(label)) == 1  # a character set
+    if is_boolean(words) or {word[:1] for word in words} == {"m", "f"}:
+        return False
+    return fold(label) in _DOUBTFUL and share >= (0.1 if na_is_a_code(others) else 0.5)
+
+
 def _gaps(counts: Mapping[str, int], wanted: Collection[str]) -> set[str]:
     """The spellings that mean no label."""
-    gaps = {label for label in counts if fold(label) in MISSING_WORDS}
-    words = {label for label in counts if label not in gaps and _value(label) is None}
-    numbered = len(counts) - len(gaps) - len(words) > 1 and all(
-        fold(label) in NO_NUMBER_WORDS for label in words
-    )
-    others = {
-        label: count
-        for label, count in counts.items()
-        if label not in gaps and not (numbered and label in words)
-    }
-    if len(others) >= 10 and all(len(tidy(label)) == 1 for label in others) and words:
-        return {
-            label for label in gaps if len(tidy(label)) != 1 and tidy(label) not in wanted
-        }  # a character set
-
-    def is_class(label: str) -> bool:
-        """NA or None can name a class, if it is about as common as the others or fits in with them."""
-        share = counts[label] * len(others) / max(sum(others.values()), 1)
-        if numbered or not words:
-            return fold(label) == "none" and share >= 0.5
-        two_way = is_boolean(set(map(fold, others))) or {fold(other)[:1] for other in others} == {"m", "f"}
-        return (
-            fold(label) in ("na", "null") and not two_way and share >= (0.1 if na_is_a_code(others) else 0.5)
-        )
-
+    words = [fold(label) for label in counts if _value(label) is None]
+    numbered = len(counts) - len(words) > 1 and NO_NUMBER_WORDS.issuperset(words)
+    suspects = {label for label in counts if fold(label) in (NO_NUMBER_WORDS if numbered else MISSING_WORDS)}
+    others = {label: count for label, count in counts.items() if label not in suspects}
     return {
-        label for label in counts if label not in others and tidy(label) not in wanted and not is_class(label)
+        label
+        for label in suspects
+        if tidy(label) not in wanted and not _is_class(label, counts[label], others)
     }
 
 
@@ -86,12 +81,12 @@ def _totals(counts: Mapping[str, int]) -> set[str]:
 def _check_not_a_measurement(sizes: Mapping[Decimal | str, int], place: str) -> None:
     values = [value for value in sizes if isinstance(value, Decimal)]
     rows, lone = sum(sizes.values()), sum(size == 1 for size in sizes.values())
-    if 10 * len(values) >= 9 * len(sizes):
-        fractions = any(value != value.to_integral_value() for value in values)
-        if (fractions and (len(sizes) > 20 or 2 < lone >= len(sizes) / 3)) or (
-            len(sizes) > 20 and 10 * lone >= len(sizes)
-        ):
-            raise continuous_target(place, len(sizes), rows)
+    fractions = any(value != value.to_integral_value() for value in values)
+    # Numbered classes can be many, but then few of them have a single row.
+    many = len(sizes) > 20 and (fractions or lone >= 0.1 * len(sizes))
+    scattered = fractions and lone > 2 and lone >= len(sizes) / 3
+    if len(values) >= 0.9 * len(sizes) and (many or scattered):
+        raise continuous_target(place, len(sizes), rows)
     if len(sizes) > 100 and 2 * lone > rows:
         raise LinsepError(
             f"{place} has {len(sizes):,} different values in {rows:,} rows, like an ID; give "
@@ -102,9 +97,8 @@ def _check_not_a_measurement(sizes: Mapping[Decimal | str, int], place: str) -> 
 
 def continuous_target(place: str, distinct: int, rows: int) -> LinsepError:
     return LinsepError(
-        f"{place} looks continuous, with {distinct:,} different numbers in {rows:,} rows, and "
-        "linsep predicts "
-        "classes; give --target a column of classes, or cut this one into ranges."
+        f"{place} looks continuous, with {distinct:,} different numbers in {rows:,} rows, and linsep "
+        "predicts classes; give --target a column of classes, or cut this one into ranges."
     )
 
 
@@ -139,6 +133,10 @@ def find_classes(counts: Mapping[str, int], place: str, wanted: Collection[str] 
     if totals:
         notes.append(
             f"{place}: rows labelled {listed(sorted(totals))} are taken for totals; --classes can keep them."
+        )
+    if doubtful := sorted(label for label in gaps if fold(label) in _DOUBTFUL):
+        notes.append(
+            f"{place}: {quoted(doubtful[0])} is read as no label; if it is a class, name it in --classes."
         )
     if keep_case:
         notes.append(

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from linsep.base.arrays import Ints, Matrix
+from linsep.base.arrays import Bools, Ints, Matrix
 from linsep.base.errors import LinsepError, check_limit
 from linsep.base.threads import row_slices, thread_map
 from linsep.data.cells import quoted
@@ -45,32 +45,23 @@ def _parse_pairs(text: pl.Series, lines: Ints, source: str) -> Matrix:
     counts = np.where((text == "").to_numpy(), 0, lists.list.len().to_numpy())
     pairs = lists.filter(counts > 0).explode()
     index, value = pairs.str.splitn(":", 2).struct.unnest()
-    indices = index.cast(pl.Int64, strict=False).fill_null(-1).to_numpy()
+    indices = index.cast(pl.Float64, strict=False).to_numpy()  # a float holds an index of any length
     values = value.cast(pl.Float64, strict=False).to_numpy(writable=True)
     starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
 
-    def refuse(faulty: Ints, fault: str) -> None:
-        if len(faulty):
-            line = lines[np.searchsorted(starts, faulty[0], side="right") - 1]
-            raise LinsepError(f"{source}, line {line}: {quoted(pairs[int(faulty[0])])} {fault}.")
+    def refuse(faulty: Bools, fault: str) -> None:
+        if faulty.any():
+            first = int(faulty.argmax())
+            line = lines[np.searchsorted(starts, first, side="right") - 1]
+            raise LinsepError(f"{source}, line {line}: {quoted(pairs[first])} {fault}.")
 
-    too_large = (
-        (indices > MAX_INDEX) | ((indices < 0) & index.str.contains("^[0-9]+$").to_numpy())
-        if len(pairs) and not 0 <= indices.min() <= indices.max() <= MAX_INDEX
-        else []
-    )
-    refuse(np.flatnonzero(too_large), f"has an index past the limit of {MAX_INDEX:,}; renumber the columns")
-    refuse(
-        np.flatnonzero((indices < 0) | ~np.isfinite(values)),
-        "is not an index and a finite number, like 3:0.5; correct it",
-    )
+    refuse(indices > MAX_INDEX, f"has an index past the limit of {MAX_INDEX:,}; renumber the columns")
+    well_formed = (indices >= 0) & (indices == np.floor(indices)) & np.isfinite(values)
+    refuse(~well_formed, "is not an index and a finite number, like 3:0.5; correct it")
     matrix = csr_array((values, indices.astype(np.int32), starts), shape=(len(text), MAX_INDEX + 1))
     if not matrix.has_canonical_format:
-        cells = pl.Series(np.repeat(np.arange(len(text)), counts) * (MAX_INDEX + 1) + indices)
-        refuse(
-            np.flatnonzero(~cells.is_first_distinct().to_numpy()),
-            "repeats an index of its row; keep one of them",
-        )
+        cells = pl.Series(np.repeat(np.arange(len(text)), counts) * (MAX_INDEX + 1) + matrix.indices)
+        refuse(~cells.is_first_distinct().to_numpy(), "repeats an index of its row; keep one of them")
         matrix.sort_indices()
     return matrix
 

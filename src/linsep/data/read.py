@@ -19,7 +19,7 @@ from linsep.data.delimited import read_delimited
 from linsep.data.patterns import looks_like_patterns, parse_patterns
 from linsep.data.table import ReadOptions, Table, storage_keys
 
-_LIBSVM_ROW = re.compile(r"\s*(?:[^\s:]+(?:\s+|$))?(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*+)")
+_LIBSVM_ROW = re.compile(r"\s*(?:[-+\w.]+(?:\s+|$))?(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*+)")
 _JSON_REMARK = r"^[ \t]*(?:```|//|#).*\n?"
 _JSON = re.compile(rf'(?:{_JSON_REMARK}|\s)*+(\[\s*)?\{{\s*"', re.MULTILINE)
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
@@ -77,10 +77,10 @@ def _is_binary(start: bytes) -> bool:
 
 
 def _looks_like_libsvm(head: str) -> bool:
-    """Nearly all the first lines are a label and index:value pairs. A row of zeros has no pairs."""
+    """The first line and nearly all others are a label and index:value pairs. A row of zeros has none."""
     lines = [line.partition("#")[0] for line in head.split("\n", 200)[:200]]
     rows = [_LIBSVM_ROW.fullmatch(line) for line in lines if line.strip()]
-    return any(row and row[1] for row in rows) and 4 * rows.count(None) <= len(rows)
+    return any(row and row[1] for row in rows) and rows[0] is not None and 4 * rows.count(None) <= len(rows)
 
 
 def _read_text(content: Content, options: ReadOptions) -> Table:

@@ -33,7 +33,7 @@ def write_rows(stream: BinaryIO, columns: Mapping[str, Any], *, header: bool = T
         names = _defused(pl.Series(list(columns), dtype=pl.String))
         stream.write(pl.DataFrame([names.to_list()], orient="row").write_csv(include_header=False).encode())
     frame = pl.DataFrame(
-        [_defused(as_series(values).alias(str(j))) for j, values in enumerate(columns.values())]
+        [_defused(as_series(values)).alias(str(j)) for j, values in enumerate(columns.values())]
     )
     for batch in frame.iter_slices(_BATCH_ROWS):
         stream.write(batch.write_csv(include_header=False).encode())
