@@ -160,7 +160,7 @@ class SummarySource:
         notes = [f"{self._counts}", f"{method}; p-values and intervals from {tests}."]
         if np.isnan(found.std_error[:, :-1]).any():
             notes.append(
-                "A term marked - is constant, or a combination of others, so it has no effect of its own."
+                "A term without tests is constant, or a combination of others: its own effect is unknown."
             )
         return tuple(notes)
 

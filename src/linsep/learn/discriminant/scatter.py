@@ -103,11 +103,11 @@ def within_by_columns(blocks: Blocks, scaling: Scaling, n_classes: int) -> Withi
     size, means, spread = _describe(counts, rows, sums, scatter.diagonal())
     scatter -= means.T @ sums
     scatter /= counts.sum() * spread * spread[:, None]
-    spectrum, vectors = np.linalg.eigh(scatter)
-    spectrum = np.maximum(spectrum, 0)
+    spectrum = np.linalg.eigvalsh(scatter)
+    lift = -2 * min(spectrum[0], 0)  # rounding can leave an eigenvalue just below 0
 
     def solve(M: Floats, shrinkage: float) -> Floats:
-        return (M @ vectors / ((1 - shrinkage) * spectrum + shrinkage)) @ vectors.T
+        return np.linalg.solve((1 - shrinkage) * scatter + (shrinkage + lift) * np.eye(len(scatter)), M.T).T
 
     return Within(counts, size, means, spread, spectrum, solve)
 

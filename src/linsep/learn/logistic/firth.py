@@ -31,8 +31,8 @@ class PenalisedLikelihood(NamedTuple):
     y: Ints
     weights: Floats
 
-    def at(self, theta: Floats) -> Peak | None:
-        """None where the scores are so extreme that the information is singular."""
+    def at(self, theta: Floats) -> Peak:
+        """The value is -inf where the scores are so extreme that the information is singular."""
         scores = self.Z @ theta
         odds = np.exp(-np.abs(scores))  # of the less likely class
         unlikely = odds / (1 + odds)
@@ -42,7 +42,7 @@ class PenalisedLikelihood(NamedTuple):
         try:
             root = np.linalg.cholesky(information)
         except np.linalg.LinAlgError:
-            return None
+            return Peak(theta, -math.inf, np.zeros_like(theta), information)
         whitened = rooted @ np.linalg.inv(root).T
         leverage = np.einsum("ij,ij->i", whitened, whitened)
         losses = np.log1p(odds) + np.maximum(np.where(self.y, -scores, scores), 0)
@@ -50,20 +50,19 @@ class PenalisedLikelihood(NamedTuple):
         gradient = (self.weights * (self.y - p) + leverage * (0.5 - p)) @ self.Z
         return Peak(theta, value, gradient, information)
 
-    def maximise(self, start: Floats, max_iter: int = _MOST_STEPS, fixed: Floats | None = None) -> Peak:
-        """Fisher scoring, corrected by BFGS for the prior's curvature. `fixed`·θ stays as it starts."""
-        here = self.at(start)
-        if here is None:
-            return Peak(start, -math.inf, np.zeros_like(start), np.eye(len(start)))
+    def maximise(self, here: Peak, max_iter: int = _MOST_STEPS, free: Floats | None = None) -> Peak:
+        """Fisher scoring, corrected by BFGS for the prior's curvature, along the columns of `free` only."""
+        free = np.eye(len(here.theta)) if free is None else free
         pairs: list[tuple[Floats, Floats]] = []
         for steps in range(1, max_iter + 1):
-            step = _direction(here, pairs, fixed)
+            step = _direction(here, pairs, free)
             gain = step @ here.gradient
             if gain < _SETTLED * max(1, abs(here.value) * 1e-3):
                 return here._replace(steps=steps, converged=True)
             # A change too small to show in the value is taken on trust.
             floor = here.value - 1e-13 * (1 + abs(here.value))
-            while (there := self.at(here.theta + step)) is None or there.value < floor:
+            step /= max(1, np.linalg.norm(step) / (5 + np.linalg.norm(here.theta)))
+            while (there := self.at(here.theta + step)).value < floor:
                 step /= 2
             change = here.gradient - there.gradient
             # Far from the peak the information itself changes fast, and old steps mislead.
@@ -75,15 +74,15 @@ class PenalisedLikelihood(NamedTuple):
         """The highest point with contrast·θ = level, starting from a point `near` it."""
         along = np.linalg.solve(peak.curvature, contrast)
         along /= contrast @ along
-        while True:
-            # Approach by stages if the whole way would leave no information at all.
-            target, gap = level, level - contrast @ near.theta
-            while not math.isfinite((found := self.maximise(near.theta + gap * along, fixed=contrast)).value):
-                gap /= 2
-                target -= gap
-            if target == level or abs(gap) < 1e-3 * abs(level - contrast @ near.theta):
-                return found
-            near = found
+        reached = contrast @ near.theta
+        # Under separation the ridge runs along θ itself, and a straight shift would fall off it.
+        starts = [
+            near.theta + (level - reached) * along,
+            near.theta * level / reached if reached else level * along,
+        ]
+        start = max(map(self.at, starts), key=lambda start: start.value)
+        free = np.linalg.svd(contrast[None])[2][1:].T
+        return self.maximise(start, free=free) if math.isfinite(start.value) else start
 
     def profile_limit(self, peak: Peak, contrast: Floats, quantile: float) -> float:
         """Where the signed root of the likelihood ratio reaches `quantile`, by Newton's method."""
@@ -103,16 +102,13 @@ class PenalisedLikelihood(NamedTuple):
         return estimate + math.copysign(distance, quantile)
 
 
-def _direction(here: Peak, pairs: list[tuple[Floats, Floats]], fixed: Floats | None) -> Floats:
+def _direction(here: Peak, pairs: list[tuple[Floats, Floats]], free: Floats) -> Floats:
     """The two-loop recursion of L-BFGS, around the inverse of the information."""
     direction, shares = here.gradient.copy(), []
     for step, change in reversed(pairs):
         shares.append(step @ direction / (step @ change))
         direction -= shares[-1] * change
-    direction = np.linalg.solve(here.curvature, direction)
-    if fixed is not None:
-        along = np.linalg.solve(here.curvature, fixed)
-        direction -= along * (fixed @ direction) / (fixed @ along)
+    direction = free @ np.linalg.solve(free.T @ here.curvature @ free, direction @ free)
     for step, change in pairs:
         direction += (shares.pop() - change @ direction / (step @ change)) * step
     return direction
@@ -124,7 +120,7 @@ def fit_firth(X: Matrix, y: Ints, settings: LogisticSettings, weights: Floats | 
     with serial_blas:
         design = orthonormal(X, weights, settings.fit_intercept)
         likelihood = PenalisedLikelihood(design.Z, y, weights)
-        peak = likelihood.maximise(np.zeros(design.Z.shape[1]), settings.max_iter)
+        peak = likelihood.maximise(likelihood.at(np.zeros(design.Z.shape[1])), settings.max_iter)
     parameters = design.to_user @ peak.theta
     stop_reason = "converged" if peak.converged else "max_iter"
     return Fit(parameters[None, :-1], parameters[-1:], Decision("joint"), peak.steps, stop_reason)

@@ -130,8 +130,9 @@ def _maximum_likelihood(
 def _firth(design: Orthonormal, y: Ints, weights: Floats, theta: Floats, quantile: float) -> Inference:
     """Near separation the likelihood is lopsided, so tests and intervals follow its profile."""
     likelihood = PenalisedLikelihood(design.Z, y, weights)
-    start, peak = likelihood.at(theta[0]), likelihood.maximise(theta[0])
-    if start is None or not peak.converged or peak.value > start.value + 0.5:
+    start = likelihood.at(theta[0])
+    peak = likelihood.maximise(start)
+    if not peak.converged or peak.value > start.value + 0.5:
         raise NotAtOptimum
     wald = _wald(design, peak.theta[None], peak.curvature, quantile)
     if len(y) * theta.size**3 > MAX_PROFILE_WORK:
