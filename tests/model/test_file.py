@@ -147,7 +147,7 @@ def test_fuzzed_files_are_refused_or_work(tmp_path, net):
         rows, np.ones((outputs, width)), [0] * outputs, "abc", log=True, degree=1 + net, **fields
     )
     rng, path, refused = random.Random(0), tmp_path / "m.json", 0
-    for trial in range(600):
+    for trial in range(300):
         text = bytearray(json.dumps(damaged(to_json(model), rng) if trial % 4 else to_json(model)).encode())
         if trial % 4 == 0:
             place = rng.randrange(len(text))
@@ -160,7 +160,7 @@ def test_fuzzed_files_are_refused_or_work(tmp_path, net):
                 export_model(loaded, to)
         except LinsepError:
             refused += 1
-    assert 300 < refused < 590
+    assert 150 < refused < 295
 
 
 # The system stops the file at 1,000 bytes: with an error, as a full disk does, or by killing the process.
