@@ -114,7 +114,7 @@ def test_effects_are_the_means_of_the_rows_and_are_plotted(cli, noisy):
             assert effect[name]["means"] == pytest.approx(means)
             assert effect[name]["variance_share"] == pytest.approx(means.var() / np.var(by_value))
     texts = {node.text for node in ElementTree.parse("e.svg").iter()}
-    assert {"eta0", "theta", "init", "epochs", "all outputs right"} <= texts
+    assert {"eta0", "theta", "init", "epochs", "all outputs right (%)"} <= texts
     text = cli("sweep", "letters", *NET, "--test", *noisy).out
     assert f"(setting {result['best']['setting']};" in text
     assert "Best by all outputs right" in text

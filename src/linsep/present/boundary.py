@@ -33,6 +33,7 @@ from linsep.studies.scene import Scene, make_scene
 
 MAX_DRAWN_ROWS = 4000
 _MOST_TICK_NAMES = 40
+_MOST_NAMED_CLUSTERS = 120
 
 
 def plot_boundary(
@@ -227,7 +228,7 @@ def _name_clusters(ax: Axes, scene: Scene, rows: Ints) -> None:
     points, y = np.column_stack([axis.values[rows] for axis in scene.axes]), scene.y[rows]
     known = ~np.isnan(points).any(axis=1) & (y >= 0)
     style: Any = {"color": INK, "path_effects": [withStroke(linewidth=2.5, foreground="white")], "zorder": 5}
-    for code in np.unique(y[known])[:_MOST_TICK_NAMES].tolist():
+    for code in np.unique(y[known])[:_MOST_NAMED_CLUSTERS].tolist():
         across, up = points[known & (y == code)].mean(axis=0)
         name = short(scene.classes[code], 14)
         ax.text(across, up, name, ha="center", va="center", fontsize=9, parse_math=False, **style)

@@ -36,7 +36,7 @@ class Labels(Artist):
 
     def __init__(self, labels: list[Label]) -> None:
         super().__init__()
-        self._labels = labels
+        self._labels = [label for label in labels if label.text.strip()]
         self.set(zorder=6, in_layout=False)
 
     def draw(self, renderer: Any) -> None:

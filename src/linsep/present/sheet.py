@@ -37,13 +37,13 @@ class Panel(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, panels: int, columns: int, size: tuple[float, float]) -> None:
+    def __init__(self, panels: int, columns: int, size: tuple[float, float], dpi: int = 120) -> None:
         self._columns, self._rows, self._size = columns, -(-panels // columns), np.array(size)
         self._pitch = self._size + np.array([_LEFT + _RIGHT, _BELOW + _ABOVE])
         self._added = 0
         self._rules: list[Floats] = []
         self._labels: list[Label] = []
-        self._figure = new_figure(layout=None, dpi=120)
+        self._figure = new_figure(layout=None, dpi=dpi)
         self.ax = self._figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[])
         self.ax.set_axis_off()
 

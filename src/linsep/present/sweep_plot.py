@@ -3,73 +3,61 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 
-from linsep.present.figures import name_axes, new_figure
-from linsep.present.marks import key_line
-from linsep.present.palette import PALETTE, region_colour
+from linsep.geometry.regions import Box, padded_box
+from linsep.present.marks import draw_lines, draw_regions, key_line
+from linsep.present.palette import class_colour, region_colour
+from linsep.present.sheet import Sheet, Ticks, number_ticks
 from linsep.present.sweep import RESULT_NAMES
 from linsep.studies.sweep import Sweep
-from linsep.studies.sweep_effects import Effect
 from linsep.studies.sweep_grid import value_text
 
-_MOST_TICKS = 10
-_MEAN: dict[str, Any] = {"color": PALETTE[0], "marker": "o", "markersize": 4.5}
+_PANEL = (2.5, 1.5)
+_CHARACTERS_ALONG_AN_AXIS = 45
+_MEAN: dict[str, Any] = {"color": class_colour(0), "linewidth": 1.4}
 
 
 def effects_figure(sweep: Sweep) -> Figure:
     """A row for each result and a column for each factor. The panels of a row share their scale."""
     results = list(sweep.effects[0].responses)
-    widths = [1.2 + 0.2 * min(len(effect.values), _MOST_TICKS) for effect in sweep.effects]
-    figure = new_figure(max(sum(widths) + 1.0, 5.5), 1.2 + 2.0 * len(results))
-    axes = figure.subplots(
-        len(results), len(widths), sharex="col", sharey="row", squeeze=False, width_ratios=widths
-    )
-    for (row, column), ax in np.ndenumerate(axes):
-        effect, result = sweep.effects[column], results[row]
-        _draw_effect(ax, effect, result)
-        name = (
-            "accuracy by argmax"
-            if result == "accuracy" and sweep.all_right is not None
-            else RESULT_NAMES[result]
-        )
-        name_axes(ax, effect.name * (row == len(results) - 1), name * (column == 0))
-    figure.suptitle(
-        f"The effect of each factor, over {len(sweep.settings):,} settings", x=0.01, ha="left", fontsize=12
-    )
-    figure.align_labels()
-    key = [key_line("mean", **_MEAN), Patch(color=region_colour(0), label="lowest to highest setting")]
-    figure.legend(handles=key, loc="outside lower center", ncols=2, frameon=False, fontsize=9)
-    return figure
+    sheet = Sheet(len(results) * len(sweep.effects), len(sweep.effects), _PANEL, dpi=150)
+    ranges, means, lines = [], [], []
+    for result in results:
+        unit = 1 if result == "epochs" else 100
+        (low,), (high,) = padded_box(unit * sweep.results[result][:, None])
+        name = "right by argmax" if result == "accuracy" and len(results) > 2 else RESULT_NAMES[result]
+        for effect in sweep.effects:
+            response = effect.responses[result]
+            # A line joins only values that have an order.
+            ordered = effect.name != "seed" and all(type(value) in (int, float) for value in effect.values)
+            places = np.arange(len(effect.values))
+            order = np.argsort(effect.values) if ordered else places
+            panel = sheet.add(
+                Box(np.array([-0.6, low]), np.array([len(places) - 0.4, high])),
+                ("", f"explains {response.share:.0%} of the variance"),
+                (effect.name, name + " (%)" * (unit == 100)),
+                (_value_ticks([effect.values[place] for place in order]), number_ticks(low, high)),
+            )
+            across = places[:, None] + [-0.3, 0.3, 0.3, -0.3]
+            up = unit * np.column_stack([response.lowest, response.highest])[order].repeat(2, axis=1)
+            ranges += [[corners] for corners in panel.place(np.dstack([across, up]))]
+            means.append(panel.place(np.column_stack([places, unit * response.means[order]])))
+            lines += means[-1:] * ordered
+    draw_regions(sheet.ax, ranges, [0] * len(ranges))
+    draw_lines(sheet.ax, lines, **_MEAN)
+    across, up = np.vstack(means).T
+    sheet.ax.scatter(across, up, s=14, **_MEAN)
+    key = [
+        key_line("mean", marker="o", markersize=4.5, **_MEAN),
+        Patch(color=region_colour(0), label="lowest to highest setting"),
+    ]
+    return sheet.finished(f"The effect of each factor, over {len(sweep.settings):,} settings", key)
 
 
-def _draw_effect(ax: Axes, effect: Effect, result: str) -> None:
-    response = effect.responses[result]
-    # A line joins only values that have an order.
-    ordered = effect.name != "seed" and all(type(value) in (int, float) for value in effect.values)
-    order = np.argsort(effect.values) if ordered else np.arange(len(effect.values))
-    places = np.arange(len(order))
-    edges = np.column_stack([places - 0.3, places + 0.3, np.full(len(places), np.nan)]).ravel()
-    ax.fill_between(
-        edges,
-        response.lowest[order].repeat(3),
-        response.highest[order].repeat(3),
-        color=region_colour(0),
-        linewidth=0,
-    )
-    ax.plot(places, response.means[order], linestyle="-" if ordered else "none", **_MEAN)
-    shown = places[:: -(-len(places) // _MOST_TICKS)]
-    labels = [value_text(effect.values[order[place]]) for place in shown]
-    style: Any = (
-        {"rotation": 45, "ha": "right"}
-        if len(labels) * (max(map(len, labels)) + 1) > 14 + 2 * len(labels)
-        else {}
-    )
-    ax.set_xticks(shown, labels, **style)
-    ax.set_xlim(-0.6, len(places) - 0.4)
-    ax.set_title(f"{response.share:.0%} of variance", loc="left", fontsize=8.5)
-    if result != "epochs":
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+def _value_ticks(values: list[Any]) -> Ticks:
+    """Every value, or as many as there is room for."""
+    labels = [value_text(value) for value in values]
+    needed = len(labels) * (max(map(len, labels)) + 1)
+    return list(enumerate(labels))[:: -(-needed // _CHARACTERS_ALONG_AN_AXIS)]
