@@ -71,6 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Imports make many objects and little garbage: collecting then, and at exit, slows a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     set_reporter(TerminalReporter())
     try:
         app = build_app(arguments)

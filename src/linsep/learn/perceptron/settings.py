@@ -48,7 +48,7 @@ class PerceptronSettings:
         for name in ("standardize", "shuffle", "fit_intercept", "early_stopping"):
             check_choice(name, getattr(self, name), (True, False))
         check_number("theta", self.theta)
-        check_number("eta0", self.eta0, above=True)
+        check_number("eta0", self.eta0, 1e-100, 1e100)
         check_number("max_iter", self.max_iter, 1, 1e18, whole=True)
         check_number("n_iter_no_change", self.n_iter_no_change, 1, 1e18, whole=True)
         check_number("The seed", self.seed, 0, 1e18, whole=True)
