@@ -30,7 +30,7 @@ from linsep.studies.scene import make_scene
 def command(
     saved: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[MODEL]", help="A saved model to draw, instead of training one."),
+        typer.Argument(metavar="MODEL", help="A saved model to draw, instead of training one."),
     ] = None,
     *,
     data: DataOptions,

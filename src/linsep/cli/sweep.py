@@ -27,7 +27,9 @@ _FOLDS = 5
 
 def command(
     data: DataOptions,
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="MORE", help="Further values of --grid or --test.")
+    ] = None,
     *,
     grid: Annotated[
         list[str],
