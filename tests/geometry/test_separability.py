@@ -148,6 +148,13 @@ def test_dependent_columns_still_get_a_proof(extra):
     assert_hulls_meet(separability(X, y, budget_seconds=1), X, y)
 
 
+def test_a_sparse_table_too_wide_for_a_basis():
+    X, y = sparse.random_array((1500, 30_000), density=1e-3, rng=0).tocsr(), np.arange(1500) % 2
+    result = separability(X, y, budget_seconds=1)
+    assert ((X @ result.coef + result.intercept > 0) == y).all()
+    assert result.margin_is_widest is False
+
+
 def test_more_columns_than_rows():
     X, _, y = planted(20, 400)
     result = separability(X, y)

@@ -50,7 +50,8 @@ def chance_of_separation(problem: Problem, budget: Budget, seed: int) -> Chance:
     # Even if every such labelling had these class sizes, would they be too few to matter?
     if cover.probability > 0.5 or count - _log_choose(rows, int(problem.y.sum())) < math.log(LIKELY):
         return cover
-    shuffler, separated = np.random.default_rng(seed), []
+    shuffler = np.random.default_rng(seed)
+    separated: list[bool] = []
     while len(separated) < SHUFFLES:
         separable = prove(replace(problem, y=shuffler.permutation(problem.y)), budget).separable
         if separable is None:

@@ -86,7 +86,7 @@ def _nearest_mixture(A: Exact, members: Ints, budget: Budget) -> tuple[Ints, Exa
         if not solution[-1]:  # the float search's rows were not independent after all
             keep = np.arange(len(members)) != np.flatnonzero(best)[-1]
         elif (best < 0).any():
-            first = min(np.flatnonzero(best < 0), key=lambda place: Fraction(weights[place], -best[place]))
+            first = min(np.flatnonzero(best < 0), key=lambda at: Fraction(weights.item(at), -best.item(at)))
             weights = weights[first] * best - best[first] * weights
             keep = np.arange(len(members)) != first
         else:

@@ -23,8 +23,7 @@ def fewest_features(problem: Problem, owners: Ints, weights: Floats, budget: Bud
     """For a separable problem. Column j needs both features owners[j], and has weights[j] in some rule."""
     search = _Search(problem, owners, budget)
     with np.errstate(all="ignore"):
-        sample = problem.points.dense(problem.rows(problem.sample(64)))
-        sizes = np.nan_to_num(np.abs(weights) * np.ptp(sample, axis=0))
+        sizes = np.nan_to_num(np.abs(weights) * np.ptp(problem.glimpse(), axis=0))
     ranked = np.argsort(-np.bincount(owners.ravel(), sizes.repeat(2)), kind="stable").tolist()
     search.best, at_least = frozenset(ranked), 1
     try:
@@ -86,7 +85,10 @@ class _Search:
     def _separable(self, chosen: frozenset[int]) -> bool:
         columns = np.flatnonzero(np.isin(self.owners, list(chosen)).all(axis=1))
         points, y = self.problem.points, self.problem.y
-        self.budget.spend(calls=40, cells=10 * points.n_rows * (len(columns) + 2))
+        self.budget.spend(
+            calls=40,
+            cells=10 * (points.X.size * len(columns) / len(self.owners) + 2 * len(y) + 4 * self.owners.size),
+        )
         points = points.select(columns)
         if len(columns) == 1:  # floats are in the order of their typed values
             values = as_dense(points.X)[:, 0]

@@ -57,8 +57,7 @@ def measure_margin(problem: Problem, proof: Proof, budget: Budget) -> Margin | N
 def _widest(problem: Problem, width: float, start: Proposal | None, budget: Budget) -> Proposal:
     points = problem.points
     centre = points.dense(np.zeros(1, np.intp) if start is None else problem.rows(start.support[:1]))[0]
-    sample = points.dense(problem.rows(problem.sample(64)))
-    reach = max(float(np.abs(sample - centre).max()), width)
+    reach = max(float(np.abs(problem.glimpse() - centre).max()), width)
     # A large constant makes the intercept all but free, and costs as many digits of the margin.
     constant = min(max(1e9 * width / reach, 1.0), 1e4)
     return propose(problem, Frame(centre, np.full(len(centre), reach), constant), budget, _SLACK, start)
@@ -70,7 +69,7 @@ def _least_leads(problem: Problem, rule: Floats) -> Floats:
     if problem.points.X.dtype != np.float64:
         rows = smallest(leads, 100 + 2 * problem.n_unknowns)
         leads[rows] = problem.leads(rows, problem.points.dense(rows) @ rule[:, :-1].T + rule[:, -1])[0]
-    return np.array([leads.min(where=problem.y == code, initial=np.inf) for code in (0, 1)])
+    return np.array([leads[rows].min() for rows in problem.members])
 
 
 def _centred(problem: Problem, rule: Floats) -> Floats:

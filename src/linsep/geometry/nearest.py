@@ -109,7 +109,7 @@ def _descend(basis: _Basis, slack: float) -> Floats | None:
         # With w = -residual[:-1] / squared, a row's gain is squared·(1 - a·w).
         gains = B @ residual
         gains[basis.members[: basis.size]] = 0
-        best = gains.argmax()
+        best = int(gains.argmax())
         if not (gains[best] > slack * squared and basis.add(best)):
             break
         basis.settle()
@@ -162,7 +162,7 @@ def propose(
         if not len(short):
             return Proposal(support, weights, rule)
         if w @ w > longest:  # progress was made, so forgetting the slack rows cannot start a cycle
-            longest = w @ w
+            longest = float(w @ w)
             working = working[smallest(A @ w, len(support) + batch)]
         working = np.unique(np.concatenate([working, support, numbers[short[smallest(leads[short], batch)]]]))
 

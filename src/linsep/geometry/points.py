@@ -77,7 +77,11 @@ class Points:
         """Each column's largest magnitude."""
         if is_sparse(self.X):
             return abs(self.values).max(axis=0).toarray().ravel()
-        return np.maximum(self.values.max(axis=0), -self.values.min(axis=0))
+        X, whole = self.values, self.n_rows // 64 * 64
+        if whole > 1024 and self.n_columns and X.flags.c_contiguous:  # NumPy is slow to reduce short rows
+            folded = X[:whole].reshape(whole // 64, -1)
+            X = np.vstack([folded.max(axis=0).reshape(64, -1), folded.min(axis=0).reshape(64, -1), X[whole:]])
+        return np.maximum(X.max(axis=0), -X.min(axis=0))
 
     @cached_property
     def error(self) -> tuple[float, Floats]:

@@ -6,6 +6,7 @@ number row·n_classes + rival.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ class Problem:
     @property
     def n_unknowns(self) -> int:
         return (self.n_classes - 1) * (self.points.n_columns + 1)
+
+    @cached_property
+    def members(self) -> list[Ints]:
+        """The rows of each class."""
+        return [np.flatnonzero(self.y == code) for code in range(self.n_classes)]
 
     def rows(self, numbers: Ints) -> Ints:
         """The row of each inequality."""
@@ -56,7 +62,21 @@ class Problem:
 
     def float_leads(self, rule: Floats) -> tuple[Floats, Ints]:
         """`leads` of every row. A rule is (n_classes - 1, columns + 1), with the intercepts last."""
-        return self.leads(np.arange(len(self.y)), self.points.values @ rule[:, :-1].T + rule[:, -1])
+        scores = self.points.values @ rule[:, :-1].T
+        scores += rule[:, -1]
+        if self.n_classes > 2:
+            return self.leads(np.arange(len(self.y)), scores)
+        signs, numbers = self._unit_leads
+        return scores[:, 0] * signs, numbers
+
+    @cached_property
+    def _unit_leads(self) -> tuple[Floats, Ints]:
+        return self.leads(np.arange(len(self.y)), np.ones((len(self.y), 1)))
+
+    def glimpse(self) -> Floats:
+        """A few rows of every class, to judge the columns' sizes by."""
+        size = min(64, _SAMPLE_CELLS // self.n_unknowns)
+        return self.points.dense(self.rows(self.sample(max(size, 2))))
 
     def sample(self, size: int) -> Ints:
         """About `size` inequalities, spread evenly over the rows of every class."""
@@ -65,8 +85,7 @@ class Problem:
         if len(self.y) <= wanted:
             rows = np.arange(len(self.y))
         else:
-            members = (np.flatnonzero(self.y == code) for code in range(self.n_classes))
-            rows = np.concatenate([own[:: 1 + len(own) * self.n_classes // wanted] for own in members])
+            rows = np.concatenate([own[:: 1 + len(own) * self.n_classes // wanted] for own in self.members])
         others = (self.y[rows, None] + np.arange(1, self.n_classes)) % self.n_classes
         return (rows[:, None] * self.n_classes + others).ravel()
 

@@ -1,5 +1,6 @@
 """Deciding one question: floats propose, and only a check on the typed values decides."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -13,6 +14,7 @@ from linsep.geometry.exact_search import exact_search
 from linsep.geometry.nearest import Proposal, propose
 from linsep.geometry.points import Exact
 from linsep.geometry.problem import Problem, robust_frame
+from linsep.geometry.wide import MANY_UNKNOWNS, propose_wide
 
 _ROUNDINGS = 24
 _NEGLIGIBLE = 1e-11  # a weight this far below the largest is most likely a 0 with rounding error
@@ -43,6 +45,11 @@ def prove(problem: Problem, budget: Budget) -> Proof:
 def _prove(problem: Problem, budget: Budget) -> Proof:
     if witness := _twins(problem, budget):
         return Proof(witness=witness)
+    if problem.n_unknowns > MANY_UNKNOWNS:
+        with suppress(OutOfBudget):
+            rule = propose_wide(problem, budget.part(0.8 * budget.left))
+            if rule is not None and separates(problem, rule, budget):
+                return Proof(rule)
     frame = robust_frame(problem.points)
     proposal = propose(problem, frame, budget)
     if proposal.rule is not None and separates(problem, proposal.rule, budget):

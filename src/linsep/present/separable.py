@@ -11,7 +11,7 @@ from linsep.present.terminal import print_line, print_table
 from linsep.studies.separable import SeparableStudy, Verdict
 
 _MOST_PROOFS_UNASKED = 30
-_MOST_TERMS_UNASKED = 40
+_MOST_TERMS_UNASKED = 400
 _MOST_FEATURES_NAMED = 4
 _WORDS = {True: "yes", False: "no", None: "undecided"}
 
@@ -103,8 +103,8 @@ def print_separable(study: SeparableStudy, all_proofs: bool) -> None:
         print_line()
     proved = [(_title(verdict), verdict) for verdict in verdicts] + [("All at once", study.joint)] * several
     proved = [(title, verdict) for title, verdict in proved if verdict.separable is not None]
-    brief = len(proved) <= _MOST_PROOFS_UNASKED and (
-        len(study.encoding.names) <= _MOST_TERMS_UNASKED or len(proved) == 1
+    brief = (
+        len(proved) <= _MOST_PROOFS_UNASKED and len(proved) * len(study.encoding.names) <= _MOST_TERMS_UNASKED
     )
     if all_proofs or brief:
         for title, verdict in proved:
@@ -112,7 +112,7 @@ def print_separable(study: SeparableStudy, all_proofs: bool) -> None:
             for line in proof_lines(study, verdict):
                 print_line(f"  {line}")
     elif proved:
-        print_line(f"--proofs prints the rule or the witness rows of all {counted(len(proved), 'verdict')}.")
+        print_line("--proofs prints each verdict's rule or witness rows.")
     closing = [
         f"* {note}" if any(note == verdict.caveat for _, verdict in proved) else note for note in study.notes
     ]

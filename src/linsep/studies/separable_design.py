@@ -41,5 +41,7 @@ def design_of(dataset: Dataset, degree: int) -> Design:
         filled = np.isnan(values).any(axis=1)
     for column in encoding.columns:
         if isinstance(column, CategoryColumn) and column.other is not None:
-            pooled |= column.slot_of_rows(dataset.table.coded(column.name)) == column.other
+            coded = dataset.table.coded(column.name)
+            rare = column.slot_of_rows(coded) == column.other
+            pooled |= rare & (len(np.unique(coded.codes[rare])) > 1)
     return Design(encoding, points, owners, filled, pooled)

@@ -103,11 +103,12 @@ def within_by_columns(blocks: Blocks, scaling: Scaling, n_classes: int) -> Withi
     size, means, spread = _describe(counts, rows, sums, scatter.diagonal())
     scatter -= means.T @ sums
     scatter /= counts.sum() * spread * spread[:, None]
-    spectrum = np.linalg.eigvalsh(scatter)
+    spectrum = np.asarray(np.linalg.eigvalsh(scatter), np.float64)
     lift = -2 * min(spectrum[0], 0)  # rounding can leave an eigenvalue just below 0
 
     def solve(M: Floats, shrinkage: float) -> Floats:
-        return np.linalg.solve((1 - shrinkage) * scatter + (shrinkage + lift) * np.eye(len(scatter)), M.T).T
+        shrunk = (1 - shrinkage) * scatter + (shrinkage + lift) * np.eye(len(scatter))
+        return np.asarray(np.linalg.solve(shrunk, M.T).T, np.float64)
 
     return Within(counts, size, means, spread, spectrum, solve)
 

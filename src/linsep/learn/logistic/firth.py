@@ -87,7 +87,7 @@ class PenalisedLikelihood(NamedTuple):
     def profile_limit(self, peak: Peak, contrast: Floats, quantile: float) -> float:
         """Where the signed root of the likelihood ratio reaches `quantile`, by Newton's method."""
         along = np.linalg.solve(peak.curvature, contrast)
-        variance, estimate = contrast @ along, contrast @ peak.theta
+        variance, estimate = float(contrast @ along), float(contrast @ peak.theta)
         inside, outside, distance, near = 0.0, math.inf, abs(quantile) * math.sqrt(variance), peak
         for _ in range(60):
             near = self.profile(peak, contrast, estimate + math.copysign(distance, quantile), near)
