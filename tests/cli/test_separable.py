@@ -141,3 +141,17 @@ def test_fish(cli, real_file):
     assert pairs == [True] * 21
     assert {name for name, separable in rests.items() if not separable} == {"Roach", "Whitefish"}
     assert joint is True
+
+
+def test_rules_against_the_rest_make_a_joint_rule(cli):
+    X = np.array([[0, 0.5], [1, 0], [9, 0.5], [8, 1], [4, 9.5], [5, 8]])
+    rows = [f"{u},{v},{label}" for (u, v), label in zip(X, "aabbcc", strict=True)]
+    joint = cli("separable", write("\n".join(["u,v,label", *rows])), "--json").json["joint"]
+    assert (X @ np.transpose(joint["coef"]) + joint["intercept"]).argmax(axis=1).tolist() == [
+        0,
+        0,
+        1,
+        1,
+        2,
+        2,
+    ]

@@ -1,6 +1,6 @@
 """Every separability question of a table: each class pair, each class against the rest, and all at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -72,6 +72,7 @@ class _Question:
     groups: tuple[tuple[int, ...], ...]  # the classes on each side
     verdict: Verdict
     proof: Proof = field(default_factory=Proof)
+    rests: Sequence["_Question"] = ()  # of the joint model: each class against the rest
 
 
 def separable_study(
@@ -92,7 +93,7 @@ def separable_study(
         _Question((tuple(other for other in codes if other != code), (code,)), Verdict((names[code],), None))
         for code in codes
     ]
-    joint = _Question(tuple((code,) for code in codes), Verdict(names, None))
+    joint = _Question(tuple((code,) for code in codes), Verdict(names, None), rests=rests)
     with serial_blas, np.errstate(all="ignore"):
         work.decide(pairs)
         if len(names) == 2:
@@ -193,7 +194,7 @@ class _Work:
 
     def _decide(self, question: _Question, budget: Budget) -> None:
         problem, rows = self._problem(question, budget)
-        question.proof = proof = prove(problem, budget)
+        question.proof = proof = _joined(question.rests, problem, budget) or prove(problem, budget)
         if proof.rule is not None:
             caveat = _FILLED if self.design.filled[rows].any() else None
             question.verdict = _with_rule(
@@ -240,6 +241,16 @@ class _Work:
         found = fewest_features(self._problem(question, budget)[0], self.design.owners, weights, budget)
         names = tuple(self.design.encoding.columns[place].name for place in found.features)
         question.verdict = replace(question.verdict, fewest_features=names, fewest_at_least=found.at_least)
+
+
+def _joined(rests: Sequence[_Question], problem: Problem, budget: Budget) -> Proof | None:
+    """If every class has a rule against the rest, those rules are scores for the joint model."""
+    rules = [rest.proof.rule for rest in rests if rest.proof.rule is not None]
+    if not rests or len(rules) < len(rests):
+        return None
+    scores = np.vstack(rules).astype(np.float64)
+    rule = scores[1:] - scores[0]
+    return Proof(rule) if separates(problem, rule, budget) else None
 
 
 def _with_rule(verdict: Verdict, rule: NDArray[Any]) -> Verdict:
