@@ -16,6 +16,7 @@ from linsep.kernels.quadratic import factorise, lasso_step, substitute
 STOP_REASONS = ("converged", "max_iter", "no_finite_optimum")
 CONVERGED, MAX_ITER, NO_FINITE_OPTIMUM = range(3)
 _STILL = 1e-4  # a step that changes no margin by more leaves an error of about its square
+_FLAT = 1e-11  # the gain per row at which the loss has levelled off
 _MAX_CUTS = 60
 
 
@@ -94,14 +95,13 @@ def newton(
                 promise += lasso.l1[j] * (abs(w[j]) - abs(trial[j]))
         for j in range(size):
             promise -= gradient[j] * step[j]
-        if promise <= 2 * tol * value + 1e-11 * weight:
+        goal = 2 * (tol + 1e-15) * (value + 1e-14 * weight)
+        if promise <= goal + _FLAT * weight:
             fall, rise = movement(data, w, step)
-            if unpenalised and rise > 0.5:
-                if promise <= (1e-11 if fall < 1e-3 * rise else 1e-14) * weight:
+            if unpenalised and rise > 0.1:
+                if promise <= (_FLAT if fall < rise / 1000 else _FLAT / 1000) * weight:
                     return iteration, NO_FINITE_OPTIMUM
-            elif max(fall, rise) <= max(_STILL, tol) and promise <= 2 * (tol + 1e-15) * (
-                value + 1e-14 * weight
-            ):
+            elif max(fall, rise) <= max(_STILL, tol) and promise <= goal:
                 for j in range(size):
                     w[j] = w[j] + step[j]
                 return min(iteration + 1, max_iter), CONVERGED

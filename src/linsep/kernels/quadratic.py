@@ -45,8 +45,7 @@ def factorise(H: Any, size: int) -> float:
                     H[j, j] = 1.0
                 else:
                     least = min(least, rest / H[j, j])
-                    pivot = rest + JITTER * H[j, j]
-                    H[j, j] = sqrt(pivot if pivot > JITTER * H[j, j] / 2 else H[j, j])
+                    H[j, j] = sqrt(abs(rest) + JITTER * H[j, j])
     return least
 
 

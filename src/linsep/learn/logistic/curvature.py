@@ -59,7 +59,8 @@ def block_curvature(
     probabilities = residuals.T[rows] / weight + (y[rows, None] == np.arange(outputs))
     matrix = np.empty((1, outputs * size, outputs * size), kind)
     # The floor keeps products of two float32 values clear of the slow subnormal range.
-    _gram(X, frame, rows, (probabilities + 1e-15) * np.sqrt(weight / chances[:, None]), matrix[0])
+    probabilities += 0.0 if plan.precise else 1e-15
+    _gram(X, frame, rows, probabilities * np.sqrt(weight / chances[:, None]), matrix[0])
     # H = Σ (diag p - ppᵀ) ⊗ zzᵀ. A class's own block is the sum of its others, as p - p² loses digits.
     by_class, own = matrix.reshape(outputs, size, outputs, size), np.arange(outputs)
     by_class[own, :, own] = 0

@@ -9,7 +9,7 @@ from linsep.learn.blocks import Block
 from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.frame import Penalty
 from linsep.learn.logistic.local_model import Preconditioner
-from linsep.learn.logistic.objective import Objective, Outcome, Target, cold_start
+from linsep.learn.logistic.objective import Objective, Outcome, Target
 from linsep.learn.logistic.schedule import MAX_CURVATURE_ENTRIES
 
 _EXACT = CurvaturePlan(Form.FULL)
@@ -29,7 +29,7 @@ class _ExactData:
 
 
 def exact_newton(objective: Objective, penalty: Penalty, tol: float, max_iter: int) -> Outcome:
-    w = cold_start(objective.frame, objective.target, objective.class_weights)
+    w = objective.cold_start()
     lasso = None if penalty.l1 is None else lasso_of(penalty.l1)
     room = np.empty((1, len(w), len(w))), np.empty((3, len(w)))
     data = _ExactData(objective)

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from linsep.base.arrays import Floats
+from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.threads import thread_map
 from linsep.kernels.quadratic import factorise, lasso_of, lasso_step, substitute, sweep
 from linsep.learn.logistic.curvature import Curvature
@@ -26,11 +26,8 @@ class Preconditioner:
         if size == 1:
             self.inverse = 1 / np.where(self.factors > 1e-100, self.factors, 1.0).ravel()
             return
-        if blocks == 1 and outputs > 1:
-            # Adding one vector to every class changes no probability. Give that direction some curvature.
-            columns = np.arange(size // outputs)
-            by_class = self.factors.reshape(outputs, len(columns), outputs, len(columns))
-            by_class[:, columns, :, columns] += np.einsum("kjkj->jk", by_class).min(axis=1)[:, None, None]
+        if blocks == 1:
+            _pin_shifts(self.factors[0], outputs, np.ones(size, bool))
         spread = thread_map if size > 200 else map
         self.least_pivot = min(spread(lambda block: factorise(block, size), list(self.factors)))
 
@@ -51,6 +48,14 @@ def with_ridge(curvature: Curvature, ridge: Floats) -> Floats:
     matrices = curvature.astype(np.float64)
     np.einsum("bjj->bj", matrices)[...] += ridge.reshape(len(matrices), -1)
     return matrices
+
+
+def _pin_shifts(hessian: Floats, outputs: int, pinned: Bools) -> None:
+    """Adding one amount to a column's weight in every class changes no probability. Give that a curvature."""
+    if outputs > 1:
+        size = len(hessian) // outputs
+        columns, by_class = np.flatnonzero(pinned[:size]), hessian.reshape(outputs, size, outputs, size)
+        by_class[:, columns, :, columns] += np.einsum("kjkj->jk", by_class).min(axis=1)[columns, None, None]
 
 
 class LocalModel:
@@ -83,11 +88,12 @@ class LocalModel:
     def step(self, w: Floats, loss_gradient: Floats) -> tuple[Floats, float]:
         """The step to the model's minimum, and the fall that the gradient promises over it."""
         gradient, l1 = loss_gradient + self.penalty.ridge * w, self.penalty.l1
-        if l1 is None:
-            step = self._smooth_step(gradient)
-            return step, -float(gradient @ step)
-        step = self._sparse_step(w, gradient, l1)
-        return step, -float(gradient @ step + l1 @ (abs(w + step) - abs(w)))
+        step = self._smooth_step(gradient) if l1 is None else self._sparse_step(w, gradient, l1)
+        promise = -float(gradient @ step + (0 if l1 is None else l1 @ (abs(w + step) - abs(w))))
+        if self.pairs and not 0 < promise < np.inf:  # rounding has spoiled the corrections
+            self.pairs.clear()
+            return self.step(w, loss_gradient)
+        return step, promise
 
     def _scale(self) -> float:
         """How much the rough Hessian falls short along the latest step."""
@@ -110,11 +116,11 @@ class LocalModel:
     def _sparse_step(self, w: Floats, gradient: Floats, l1: Floats) -> Floats:
         """With an L1 term the model is minimised by coordinate descent, which gives exact zeros."""
         matrices = with_ridge(self.curvature, self.penalty.ridge)
+        if len(matrices) == 1:
+            _pin_shifts(matrices[0], self.outputs, l1 == 0)
         free = np.flatnonzero((w != 0) | (abs(gradient) > l1)) if matrices.shape[1] == 1 else slice(None)
-        matrices *= self._scale()
-        terms, signs = self._corrections(matrices)
-        matrices, terms = matrices[free], np.ascontiguousarray(terms.T[free])
-        x, slope, l1 = w[free].copy(), gradient[free].copy(), l1[free]
+        terms, signs = self._correct(matrices, free)
+        matrices, x, slope, l1 = matrices[free], w[free].copy(), gradient[free].copy(), l1[free]
         if len(matrices) == 1:
             matrices += (terms * signs) @ terms.T
             lasso_step(matrices, lasso_of(l1), x, slope, _PRECISION)
@@ -128,16 +134,33 @@ class LocalModel:
         step[free] = x - w[free]
         return step
 
-    def _corrections(self, matrices: Floats) -> tuple[Floats, Floats]:
-        """BFGS as B + Σ sign·ttᵀ: each pair takes away Bs·(Bs)ᵀ/(s·Bs) and adds yyᵀ/(s·y)."""
+    def _correct(self, matrices: Floats, free: Ints | slice) -> tuple[Floats, Floats]:
+        """BFGS as B + Σ sign·ttᵀ: each pair takes away Bs·(Bs)ᵀ/(s·Bs) and adds yyᵀ/(s·y).
+
+        Scales B to fit the latest step, and returns the terms t, as columns, at the free weights only.
+        """
         blocks, size, _ = matrices.shape
-        terms, signs = np.zeros((2 * len(self.pairs), blocks * size)), np.tile([-1.0, 1.0], len(self.pairs))
-        for index, (s, y, bend) in enumerate(self.pairs):
-            earlier = terms[: 2 * index]
-            product = (
-                matrices.ravel() * s if size == 1 else np.matvec(matrices, s.reshape(blocks, size)).ravel()
+        if not self.pairs:
+            return np.empty((blocks * size, 0))[free], np.empty(0)
+        steps, changes = (np.array([pair[part] for pair in self.pairs]) for part in (0, 1))
+        if size == 1:
+            products = steps * matrices.ravel()
+        else:
+            products = (
+                (steps.reshape(-1, blocks, size).swapaxes(0, 1) @ matrices)
+                .swapaxes(0, 1)
+                .reshape(steps.shape)
             )
-            product += (earlier @ s * signs[: 2 * index]) @ earlier
-            if (old_bend := s @ product) > 0:
-                terms[2 * index], terms[2 * index + 1] = product / np.sqrt(old_bend), y / np.sqrt(bend)
-        return terms, signs
+        scale = self.pairs[-1][2] / (steps[-1] @ products[-1] + 1e-300)
+        matrices *= scale
+        # Each term is a mixture of the products and the changes, so the recursion runs on small matrices.
+        count, basis = len(steps), np.concatenate([scale * products, changes])
+        overlaps = basis @ steps.T
+        mixtures, signs = np.zeros((2 * count, 2 * count)), np.tile([-1.0, 1.0], count)
+        for index, (_, _, bend) in enumerate(self.pairs):
+            mixture = (mixtures @ overlaps[:, index] * signs) @ mixtures
+            mixture[index] += 1
+            if (old_bend := mixture @ overlaps[:, index]) > 1e-8 * overlaps[index, index] > 0:
+                mixtures[2 * index] = mixture / np.sqrt(old_bend * (1 + 1e-6))  # a margin for rounding
+                mixtures[2 * index + 1, count + index] = 1 / np.sqrt(bend)
+        return basis[:, free].T @ mixtures.T, signs

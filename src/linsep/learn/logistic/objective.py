@@ -59,10 +59,14 @@ class Objective(NamedTuple):
     target: Target
     class_weights: Floats  # the total weight of each class
     values: int  # stored in all blocks
+    reach: Floats  # the range of each column of z
 
     @property
     def weight(self) -> float:
         return float(self.class_weights.sum())
+
+    def cold_start(self) -> Floats:
+        return cold_start(self.frame, self.target, self.class_weights)
 
     def measure(self, w: Floats, plan: CurvaturePlan | None = None) -> Measure:
         return self.blocks.total(measure_block, self.frame, self.target, w, plan)

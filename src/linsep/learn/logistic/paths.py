@@ -10,16 +10,18 @@ from linsep.base.arrays import Floats
 from linsep.base.threads import serial_blas
 from linsep.learn.blocks import Blocks, MemoryBlocks
 from linsep.learn.logistic import wide
+from linsep.learn.logistic.curvature import Form
 from linsep.learn.logistic.descent import descend
 from linsep.learn.logistic.exact import exact_newton, has_room_for_hessian, settle_existence
 from linsep.learn.logistic.frame import Penalty, plain_frame, scaled_frame
-from linsep.learn.logistic.objective import Objective, Outcome, Target, cold_start
+from linsep.learn.logistic.objective import Objective, Outcome, Target
 from linsep.learn.logistic.quasi_newton import QuasiNewton
 from linsep.learn.logistic.settings import LogisticSettings
 from linsep.learn.logistic.small import is_small, small_path
 from linsep.learn.logistic.survey import Survey, survey
 
 _SAMPLE_TOL, _SAMPLE_MAX_ITER = 1e-4, 30
+_EXACT_STEPS = 100
 
 
 def solve_path(
@@ -29,11 +31,12 @@ def solve_path(
     in_memory = isinstance(blocks, MemoryBlocks)
     if in_memory and settings.solver == "auto" and is_small(blocks.n_rows, blocks.n_columns, target.outputs):
         return list(small_path(blocks.whole, target, settings, Cs, start))
-    with serial_blas:
+    with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
         plain = settings.solver != "auto" and not settings.standardize
         frame = plain_frame(blocks.n_columns, settings) if plain else scaled_frame(seen.moments, settings)
-        objective = Objective(blocks, frame, target, seen.class_weights, seen.values)
+        reach = np.append(seen.moments.high - seen.moments.low, 1.0) * frame.units
+        objective = Objective(blocks, frame, target, seen.class_weights, seen.values, reach)
         w = None if start is None else frame.from_rule(start)
         penalties = (frame.penalty(C, settings.l1_ratio, target.outputs) for C in Cs)
         if settings.solver != "auto":
@@ -61,26 +64,42 @@ def _quasi_newton_path(
         if span_start := next(span_starts, None):
             (w, steps), solver = span_start, None
         elif data and solver is None and penalty.l1 is not None and wide.suits_working_set(objective):
-            w = cold_start(frame, target, seen.class_weights) if w is None else w
+            w = objective.cold_start() if w is None else w
             outcome = wide.working_set_fit(data, objective, penalty, replace(settings, C=C), w, solve)
             w, steps = outcome[:2]
             if outcome.stop_reason == "converged":
                 yield outcome
                 continue
         solver = solver or _solver(objective, seen, penalty, w)
-        outcome = solver.minimise(penalty, settings.tol, max(settings.max_iter - steps, 1))
-        if penalty.absent:
-            outcome = settle_existence(objective, penalty, outcome, settings.tol, settings.max_iter)
+        outcome = _finish(solver, penalty, settings.tol, max(settings.max_iter - steps, 1))
         yield outcome._replace(n_iter=min(steps + outcome.n_iter, settings.max_iter))
+
+
+def _finish(solver: QuasiNewton, penalty: Penalty, tol: float, max_iter: int) -> Outcome:
+    """Where rough steps drag on until exact ones would have been cheaper, exact ones take over."""
+    objective, schedule = solver.objective, solver.schedule
+    patience = max_iter
+    if has_room_for_hessian(objective):
+        patience = min(int(_EXACT_STEPS * schedule.costs[Form.FULL] / schedule.shares[Form.FULL]), max_iter)
+    outcome = solver.minimise(penalty, tol, patience)
+    if outcome.stop_reason == "max_iter" and patience < max_iter:
+        exact = exact_newton(objective, penalty, tol, max_iter - outcome.n_iter)
+        return exact._replace(n_iter=outcome.n_iter + exact.n_iter)
+    return settle_existence(objective, penalty, outcome, tol, max_iter) if penalty.absent else outcome
 
 
 def _solver(objective: Objective, seen: Survey, penalty: Penalty, w: Floats | None) -> QuasiNewton:
     """A sample gives a start and a first Hessian. All the rows then have the last word."""
     if seen.sample is None:
         return QuasiNewton(objective, penalty, w)
-    rough = QuasiNewton(objective._replace(blocks=seen.sample, values=seen.sample.whole.X.size), penalty, w)
+    # A ridge worth one row holds the weights that the sample says nothing about near zero.
+    floor = (
+        np.tile(objective.frame.sizes > 0, objective.target.outputs) * objective.weight / seen.sample.n_rows
+    )
+    cautious = penalty._replace(ridge=np.maximum(penalty.ridge, floor / 4))
+    rough = QuasiNewton(objective._replace(blocks=seen.sample, values=seen.sample.whole.X.size), cautious, w)
     if w is None:
-        w = rough.minimise(penalty, _SAMPLE_TOL, _SAMPLE_MAX_ITER).weights
+        w = rough.minimise(cautious, _SAMPLE_TOL, _SAMPLE_MAX_ITER).weights
     return QuasiNewton(
         objective, penalty, w, rough.lend_curvature(w) if seen.sample_has_every_column else None
     )

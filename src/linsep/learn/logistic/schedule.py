@@ -12,7 +12,6 @@ from linsep.learn.logistic.objective import Objective
 
 MAX_CURVATURE_ENTRIES = 1 << 23
 _ROWS_PER_WEIGHT = 8  # in a sample; each step then leaves about this many times less to gain
-_STALE = 0.03  # the mean squared change of the scores at which curvature no longer fits
 
 
 class Schedule:
@@ -34,7 +33,7 @@ class Schedule:
                 fixed = matrices * (width**3 / 60 + 15 * width**2 + 1e5) + 10 * rows * outputs
                 self.costs[form] = 0.5 + (drawn * per_row + fixed) / one_pass
                 self.shares[form] = drawn / rows
-        self.form, self.precise = Form.DIAGONAL, False
+        self.form, self.precise, self.enlarged = Form.DIAGONAL, False, False
         self.passes_in_form = 0
         self.promises: list[float] = []  # one for each step since the curvature was taken
 
@@ -46,8 +45,8 @@ class Schedule:
         cheap = [form for form, cost in self.costs.items() if form != Form.DIAGONAL and cost <= 3]
         return self.plan(max(cheap)) if cheap else None
 
-    def next(self, promise: float, goal: float, drift: float) -> CurvaturePlan | None:
-        """The curvature to take on the coming pass, if any. `drift` is how far the scores have moved."""
+    def next(self, promise: float, goal: float, stale: bool) -> CurvaturePlan | None:
+        """The curvature to take on the coming pass, if any. `stale`: the scores have moved since the last."""
         self.promises.append(promise)
         self.passes_in_form += 1
         recent = self.promises[-4:]
@@ -58,9 +57,17 @@ class Schedule:
             if form > self.form and cost <= self.passes_in_form + 2 and 2 * cost < passes_left:
                 return self.plan(form)
         cost = self.costs[self.form]
-        # A rare column's curvature may be far off though most scores have hardly moved.
-        patience = cost - 1 if drift > _STALE else 3 * cost + 3
+        # Even if no score moves, a sample may have missed what matters.
+        patience = cost - 1 if stale else 3 * cost + 3
         return self.plan(self.form) if len(self.promises) >= patience and cost + 2 < passes_left else None
+
+    def after_misstep(self) -> CurvaturePlan:
+        """A step was far too long, so the sample may lack rows that matter. Later ones are larger."""
+        if self.shares[self.form] < 1 and not self.enlarged:
+            self.shares[self.form] = min(4 * self.shares[self.form], 1.0)
+            self.costs[self.form] *= 2
+        self.enlarged = True
+        return self.plan(self.form)
 
     def share_left(self, promise: float) -> float:
         """About how much of this promise would remain after its step, to judge by the step before."""
@@ -70,3 +77,4 @@ class Schedule:
         if plan.form != self.form:
             self.form, self.passes_in_form = plan.form, 0
         self.promises.clear()
+        self.enlarged = False

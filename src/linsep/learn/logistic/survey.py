@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats
-from linsep.learn.blocks import Block, Blocks, MemoryBlocks, add_up, slice_block
+from linsep.base.arrays import Floats, is_sparse
+from linsep.learn.blocks import Block, Blocks, MemoryBlocks, add_up
 from linsep.learn.logistic.curvature import draw
 from linsep.learn.logistic.objective import NotFinite, Target
+from linsep.learn.logistic.schedule import MAX_CURVATURE_ENTRIES
 from linsep.learn.moments import Moments, block_moments, merge_moments
 
 _GLIMPSE_ROWS = 32
@@ -51,16 +52,26 @@ def _look(blocks: Blocks, target: Target) -> Survey:
     totals, moments, glimpse = reduce(_merge, blocks.map(_describe, target))
     if not np.isfinite(moments.std).all():
         raise NotFinite
-    far_tail = (moments.high - moments.low) / 30 > moments.std
-    wild = far_tail & (glimpse.std > 0) & (glimpse.std < moments.std / 1000)
+    wild = (glimpse.std > 0) & (glimpse.std < moments.std / 1000)
     # Wild values drag the mean so far that centring on it would cost the others their digits.
     return Survey(*totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), wild.any())
 
 
 def _describe(block: Block, target: Target) -> _Description:
-    middle = len(block.y) // 2
-    glimpse = slice_block(block, middle, min(middle + _GLIMPSE_ROWS, len(block.y)))
-    return _Description(_totals(block, target), block_moments(block), block_moments(glimpse))
+    moments = block_moments(block)
+    # Wild values call for an exact Hessian. With no room for one, there is no use in looking.
+    glimpse = _glimpse(block) if block.X.shape[1] ** 2 <= MAX_CURVATURE_ENTRIES else moments
+    return _Description(_totals(block, target), moments, glimpse)
+
+
+def _glimpse(block: Block) -> Moments:
+    """For each column, the calmer of two sets of evenly spaced rows: one of them may hold a wild value."""
+    rows = np.arange(0, len(block.y), 1 + len(block.y) // _GLIMPSE_ROWS)
+    rows = rows if block.weights is None else rows[block.weights[rows] > 0]
+    X = block.X[rows].toarray() if is_sparse(block.X) else block.X[rows]
+    one, other = (block_moments(Block(X[half::2], block.y[rows][half::2], None)) for half in (0, 1))
+    mean, std = np.where((other.std == 0) | ((one.std > 0) & (one.std < other.std)), one[:2], other[:2])
+    return one._replace(mean=mean, std=std)
 
 
 def _merge(left: _Description, right: _Description) -> _Description:

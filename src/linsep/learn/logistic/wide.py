@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats
 from linsep.base.threads import row_slices, thread_map
 from linsep.kernels.quadratic import factorise, substitute
 from linsep.learn.blocks import Block, MemoryBlocks, add_up
@@ -47,8 +47,7 @@ def row_span_starts(
         Z *= scale[chunk]
         return Z
 
-    with np.errstate(over="ignore", invalid="ignore"):
-        L = add_up(thread_map(lambda chunk: (Z := part(chunk)) @ Z.T, chunks))
+    L = add_up(thread_map(lambda chunk: (Z := part(chunk)) @ Z.T, chunks))
     if not np.isfinite(L).all():
         return
     L.flat[:: rows + 1] += 1e-12 * L.trace() / rows + 1e-100
@@ -65,7 +64,8 @@ def row_span_starts(
 
 
 def suits_working_set(objective: Objective) -> bool:
-    return objective.blocks.n_columns >= 8 * _FIRST_COLUMNS
+    """In a sparse matrix the columns in use tend to hold most of the values, so little is saved."""
+    return not objective.blocks.sparse and objective.blocks.n_columns >= 8 * _FIRST_COLUMNS
 
 
 def working_set_fit(
@@ -73,12 +73,11 @@ def working_set_fit(
 ) -> Outcome:
     """Fit the columns in use and those that most want to be, until no other does.
 
-    Ends with "max_iter" once those columns hold over a quarter of the data: a copy no longer pays.
+    Ends with "max_iter" once those are over a quarter of the columns: a copy no longer pays.
     """
     frame, size, steps = objective.frame, len(objective.frame.units), 0
     tol, wanted = max(settings.tol, _ROUGH_TOL), _FIRST_COLUMNS
     chosen = np.zeros(size - 1, bool)
-    counts = np.bincount(data.X.indices, minlength=size - 1) if is_sparse(data.X) else len(data.y)
     while steps < settings.max_iter:
         pull = (abs(objective.measure(w).gradient) - penalty.l1).reshape(-1, size).max(axis=0)[:-1]
         used = w.reshape(-1, size).any(axis=0)[:-1]
@@ -93,9 +92,9 @@ def working_set_fit(
         columns = np.sort(np.argpartition(-pull, wanted - 1)[:wanted])
         chosen[:] = False
         chosen[columns] = True
-        if (counts * chosen).sum() > objective.values / 4:
+        if wanted > size / 4:
             break
-        X = data.X[:, columns] if is_sparse(data.X) else data.X.take(columns, axis=1)
+        X = data.X.take(columns, axis=1)
         rule, kept = frame.to_rule(w), np.append(chosen, True)
         start = rule[:, kept] if used.any() else None
         found = solve(MemoryBlocks(X, *data[1:]), replace(settings, tol=tol), [settings.C], start)[0]
