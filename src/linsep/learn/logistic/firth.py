@@ -95,7 +95,7 @@ class PenalisedLikelihood(NamedTuple):
             if abs(root - abs(quantile)) < 1e-8:
                 break
             inside, outside = (distance, outside) if root < abs(quantile) else (inside, distance)
-            slope = abs(near.gradient @ along) / variance + 1e-300
+            slope = abs(float(near.gradient @ along)) / variance + 1e-300
             distance = min(distance + (abs(quantile) - root) * root / slope, 3 * distance)
             if not inside < distance < outside:
                 distance = min((inside + outside) / 2, 2 * inside or outside / 2)
