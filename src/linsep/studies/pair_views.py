@@ -19,7 +19,7 @@ from linsep.studies.views import View, view_of
 
 _MOST_ROWS_PER_CLASS = 300
 _MOST_POINTS = 60_000  # over all the pairs
-_MOST_COLUMNS = 40
+_MOST_COLUMNS = 24
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Plane:
     axes: tuple[Feature, Feature]
     points: Floats
     box: Box
-    outlines: Outlines | None  # None where an axis has no order, or only one class has both values
+    outlines: Outlines | None  # None where an axis is a category, or only one class has both values
     is_the_rule: bool  # if not, the rule has more columns, and the boundary was fitted to these two alone
 
 
@@ -72,12 +72,12 @@ def _plane(view: View, features: list[Feature], side: Ints, pair: tuple[int, int
     points = np.column_stack([across.values, up.values])
     margin = np.array([0.4 * bool(axis.levels) for axis in (across, up)])
     box = padded_box(np.vstack([points - margin, points + margin]))
-    levels = max(len(across.levels), len(up.levels))
+    levels = across.levels or up.levels
     known = ~np.isnan(points).any(axis=1)
     is_the_rule, drawn = len(view.names) == 2 and not levels, None
     if is_the_rule:
         drawn = outlines(lambda at: _lead(view.surface(at), pair), box)
-    elif levels <= 2 and len(np.unique(side[known])) == 2:
+    elif not levels and len(np.unique(side[known])) == 2:
         drawn = outlines(_fitted_surface(points[known], side[known], box, degree), box)
     return Plane((across, up), points, box, drawn, is_the_rule)
 

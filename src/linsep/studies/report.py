@@ -1,6 +1,7 @@
 """The job of `linsep report`: the verdict, the best linear rule, and how well it does on new rows."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +31,8 @@ class Report:
     notes: tuple[str, ...]  # what was done to the data, in sentences; a caller may add its own
     seed: int
     digest: str
-    separability: SeparableStudy  # of the classes shown, where there are too many to prove them all
+    separable: bool | None  # whether one rule gets every row right; None is undecided
+    separability: SeparableStudy  # of the classes shown
     selection: Selection
     estimate: Estimate
     trained: Trained  # on every row
@@ -45,12 +47,6 @@ class Report:
     @property
     def model(self) -> Model:
         return self.trained.model
-
-    @property
-    def separable(self) -> bool | None:
-        """Whether one rule gets every row right. A study of only some classes can prove a no, not a yes."""
-        joint = self.separability.joint
-        return None if joint.separable and len(joint.classes) < len(self.dataset.classes) else joint.separable
 
 
 def report_study(
@@ -79,14 +75,14 @@ def report_study(
     influence = _influence(model, dataset.take(plan.rows))
     columns = _ranked_features(influence, model)
     shown = _most_confused(estimate.scores.confusion)
-    provable = len(dataset.classes) <= MAX_CLASSES
-    proved = dataset if provable else dataset.with_classes([dataset.classes[code] for code in shown])
+    separable, separability = _prove(dataset, shown, degree, seed)
     return Report(
         dataset=dataset,
         notes=dataset.notes,
         seed=seed,
         digest=dataset.table.digest(),
-        separability=separable_study(proved, degree=degree, budget_seconds=PROOF_BUDGET_SECONDS, seed=seed),
+        separable=separable,
+        separability=separability,
         selection=selection,
         estimate=estimate,
         trained=trained,
@@ -98,6 +94,15 @@ def report_study(
         pairs=pair_views(dataset, model, shown, columns.tolist(), seed),
         curves=learning_curves(dataset, selection.recipe, plan, seed, tasks),
     )
+
+
+def _prove(dataset: Dataset, shown: Ints, degree: int, seed: int) -> tuple[bool | None, SeparableStudy]:
+    """The classes shown are the hardest. A no among them holds for all the classes, but a yes does not."""
+    study_of = partial(separable_study, degree=degree, budget_seconds=PROOF_BUDGET_SECONDS, seed=seed)
+    study = study_of(dataset.with_classes([dataset.classes[code] for code in shown]))
+    if len(shown) == len(dataset.classes) or not study.joint.separable:
+        return study.joint.separable, study
+    return (study_of(dataset).joint.separable if len(dataset.classes) <= MAX_CLASSES else None), study
 
 
 def _influence(model: Model, sample: Dataset) -> Floats:

@@ -1,17 +1,18 @@
 """How much a model search spends: which recipes it tries, on which rows, in how many folds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from linsep.base.arrays import Ints, is_sparse
+from linsep.base.arrays import Ints, Matrix, is_sparse
 from linsep.data.dataset import Dataset
 from linsep.data.encoding import fit_encoding
 from linsep.data.split import holdout
 from linsep.learn.discriminant.settings import DiscriminantSettings
 from linsep.learn.folds import ALWAYS_TRAINING, fold_numbers
-from linsep.learn.logistic.settings import LogisticSettings
+from linsep.learn.logistic.settings import DEFAULT_CS, LogisticSettings
 from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.learn.train import Settings
 from linsep.studies.training import Recipe
@@ -19,13 +20,16 @@ from linsep.studies.trials import Split
 
 # Below this a table is a truth table or a worked example: holding out a row changes the problem.
 MIN_ROWS_TO_VALIDATE = 12
-_CS = tuple(10.0**power for power in range(-3, 5))
 # Work is the multiplications of one pass over the rows. Up to each amount, so many folds and repeats:
 _TIERS = ((3e4, 10, 3), (3e5, 10, 1), (2e6, 5, 1), (2e7, 3, 1))
 _SPARSE_PASSES = 4  # a sparse fit takes about so many times the passes of a dense one
 _ROW_OVERHEAD = 10
 _MIN_SAMPLE_ROWS = 2000
-_MAX_DISCRIMINANT_COLUMNS = 2000
+_MIN_SAMPLE_ROWS_PER_CLASS = 20
+_MAX_DISCRIMINANT_ORDER = 2000  # of the matrix that it factorises
+# With more weights than this, a weak penalty overfits, and its fit costs many times all the others together.
+_MANY_WEIGHTS = 1000
+_WEAKEST_FOR_MANY = 1.0
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,16 @@ def sample_rows(y: Ints, size: int, seed: int) -> Ints:
     return np.arange(len(y)) if size >= len(y) else holdout(y, size / len(y), seed)[1]
 
 
+def _learners(X: Matrix, n_rows: int, outputs: int, seed: int) -> Iterator[Settings]:
+    """From the simplest: that is the order in which ties are settled."""
+    if (X.shape[1] if is_sparse(X) else min(X.shape[1], n_rows)) <= _MAX_DISCRIMINANT_ORDER:
+        yield DiscriminantSettings()
+    for C in DEFAULT_CS:
+        if C <= _WEAKEST_FOR_MANY or X.shape[1] * outputs <= _MANY_WEIGHTS:
+            yield LogisticSettings(C=C, standardize=True, seed=seed)
+    yield PerceptronSettings(seed=seed)
+
+
 def plan_search(
     dataset: Dataset, seed: int, *, log: bool = False, degree: int = 1, class_weight: str | None = None
 ) -> SearchPlan:
@@ -71,17 +85,17 @@ def plan_search(
     outputs = len(dataset.classes) if len(dataset.classes) > 2 else 1
     row_work = (X.size / probe.n_rows + _ROW_OVERHEAD) * outputs * (_SPARSE_PASSES if is_sparse(X) else 1)
 
-    learners: list[Settings] = [LogisticSettings(C=C, standardize=True, seed=seed) for C in _CS]
-    learners.append(PerceptronSettings(seed=seed))
-    if X.shape[1] <= _MAX_DISCRIMINANT_COLUMNS or not is_sparse(X):
-        learners.insert(0, DiscriminantSettings())
     logs_differ = fit_encoding(probe, log=True, degree=degree).names != raw.names
     scalings = (True,) if log else (False, True) if logs_differ else (False,)
-    recipes = tuple(Recipe(one, logs, degree, class_weight) for logs in scalings for one in learners)
+    recipes = tuple(
+        Recipe(one, logs, degree, class_weight)
+        for logs in scalings
+        for one in _learners(X, dataset.n_rows, outputs, seed)
+    )
 
     work = row_work * dataset.n_rows
     _, folds, repeats = next((tier for tier in _TIERS if work <= tier[0]), _TIERS[-1])
-    affordable = max(int(_TIERS[-1][0] / row_work), _MIN_SAMPLE_ROWS)
+    affordable = max(int(_TIERS[-1][0] / row_work), _MIN_SAMPLE_ROWS, _MIN_SAMPLE_ROWS_PER_CLASS * outputs)
     # A sample is at most half the rows, which leaves enough unseen ones to score the choice.
     size = dataset.n_rows if dataset.n_rows <= affordable else min(affordable, dataset.n_rows // 2)
     rows = sample_rows(dataset.y, size, seed)

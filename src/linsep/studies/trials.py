@@ -1,7 +1,7 @@
 """One step of a cross-validation: train several recipes on some rows, and predict others."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,6 +17,9 @@ from linsep.learn.scores import linear_scores
 from linsep.learn.train import train
 from linsep.learn.weights import row_weights
 from linsep.studies.training import Recipe
+
+# Closer to the optimum than this, the objective still falls but predictions no longer change.
+_PATH_TOLERANCE = 1e-4
 
 
 class Split(NamedTuple):
@@ -89,6 +92,7 @@ def _fits(X: Matrix, y: Ints, n_classes: int, recipes: list[Recipe]) -> Iterator
         if len(path) > 1:
             from linsep.learn.logistic.cv import logistic_path
 
-            yield from logistic_path(X, y, n_classes, path[0], [settings.C for settings in path], weights)
+            rough = replace(path[0], tol=_PATH_TOLERANCE)
+            yield from logistic_path(X, y, n_classes, rough, [settings.C for settings in path], weights)
         else:
             yield from (train(X, y, n_classes, settings, weights) for settings in alike)

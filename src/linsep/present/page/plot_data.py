@@ -15,7 +15,7 @@ from linsep.studies.pair_views import PairView, Plane
 from linsep.studies.report import Report
 from linsep.studies.separable import Verdict
 
-_MOST_RINGS = 60
+_MOST_RINGS = 25
 _MOST_CURVE_POINTS = 10_000  # over all the pairs
 _MOST_EPOCHS = 200
 _MOST_NAMED_LEVELS = 18
@@ -34,7 +34,7 @@ def plot_data(report: Report) -> dict[str, Any]:
     rows = np.unique(np.concatenate([view.rows for view in report.pairs]))
     classes = {
         code: {
-            "name": short(dataset.classes[code]),
+            "name": wording.class_name(report, code),
             "colour": class_colour(code),
             "tint": region_colour(code),
             "marker": class_marker(code),
@@ -42,10 +42,12 @@ def plot_data(report: Report) -> dict[str, Any]:
         }
         for code in report.shown.tolist()
     }
+    features = {axis.name: axis for view in report.pairs if view.plane for axis in view.plane.axes}
     return {
         "classes": classes,
+        "axes": [_axis(feature) for feature in features.values()],
         "pairs": [
-            _pair(report, view, wording.pair_finding(*verdict))
+            _pair(report, view, wording.pair_finding(*verdict), list(features))
             for view, verdict in zip(report.pairs, verdicts, strict=True)
         ],
         "first": max(range(len(verdicts)), key=lambda place: verdicts[place][1]),
@@ -58,7 +60,7 @@ def _places(points: Floats, box: Box) -> Any:
         return np.nan_to_num(1000 * box.to_unit(points), nan=-1, posinf=-1, neginf=-1).round().astype(int)
 
 
-def _pair(report: Report, view: PairView, text: str) -> dict[str, Any]:
+def _pair(report: Report, view: PairView, text: str, axes: list[str]) -> dict[str, Any]:
     box = padded_box(np.append(view.lead, 0)[:, None])
     is_second = report.dataset.y[view.rows] == view.classes[1]
     wrong = np.flatnonzero(report.model.decision.classes(view.lead[:, None]) != is_second)
@@ -70,16 +72,16 @@ def _pair(report: Report, view: PairView, text: str) -> dict[str, Any]:
         "text": text + sampled,
         "wrong": wrong.tolist() if len(wrong) <= _MOST_RINGS else [],
         "score": {"low": box.low[0], "high": box.high[0], "x": _places(view.lead, box).tolist()},
-        "plane": view.plane and _plane(view.plane, most),
+        "plane": view.plane and _plane(view.plane, most, axes),
     }
 
 
-def _plane(plane: Plane, most: int) -> dict[str, Any]:
+def _plane(plane: Plane, most: int, axes: list[str]) -> dict[str, Any]:
     points = plane.points if plane.is_the_rule else np.column_stack(list(map(_spread, plane.points.T)))
     x, y = np.clip(_places(points, plane.box), -1, 1000).T.tolist()
     regions, boundary = plane.outlines[:2] if plane.outlines else ([], [])
     return {
-        "axes": [_axis(*axis) for axis in zip(plane.axes, *plane.box, strict=True)],
+        "axes": [(axes.index(axis.name), *ends) for axis, *ends in zip(plane.axes, *plane.box, strict=True)],
         "x": x,
         "y": y,
         "regions": [[_outline(ring, plane.box, most) for ring in rings] for rings in regions],
@@ -106,13 +108,11 @@ def _outline(line: Floats, box: Box, most: int) -> list[list[int]]:
     return _places(line[kept], box).tolist()
 
 
-def _axis(feature: Feature, low: float, high: float) -> dict[str, Any]:
-    axis: dict[str, Any] = {"name": short(feature.name), "low": low, "high": high, "date": feature.is_date}
+def _axis(feature: Feature) -> dict[str, Any]:
+    axis: dict[str, Any] = {"name": short(feature.name), "date": feature.is_date}
     if feature.levels:
-        ticks = [
-            (place, short(level, 14)) for place, level in enumerate(feature.levels) if low < place < high
-        ]
-        axis["ticks"] = ticks if len(ticks) <= _MOST_NAMED_LEVELS else []
+        named = feature.levels if len(feature.levels) <= _MOST_NAMED_LEVELS else ()
+        axis["ticks"] = [(place, short(level, 14)) for place, level in enumerate(named)]
     return axis
 
 
@@ -124,10 +124,10 @@ def _curves(curves: LearningCurves) -> list[dict[str, Any]]:
     def chart(across: str, caption: str, *lines: dict[str, Any]) -> dict[str, Any]:
         points = np.vstack([line["points"] for line in lines])
         end, lowest, highest = points[:, 0].max(), points[:, 1].min(), points[:, 1].max()
-        pad = max(1.0, 0.1 * (highest - lowest))
+        pad = max(3.0, 0.1 * (highest - lowest))
         return {
             "across": {"name": across, "low": 0, "high": 1.05 * end, "whole": True},
-            "up": {"name": "accuracy", "low": lowest - pad, "high": min(highest + pad, 100.9), "unit": "%"},
+            "up": {"name": "accuracy", "low": lowest - pad, "high": min(highest + pad, 100.4), "unit": "%"},
             "series": lines,
             "caption": caption,
         }
@@ -149,7 +149,7 @@ def _curves(curves: LearningCurves) -> list[dict[str, Any]]:
         if curves.stop_reason == "converged"
         else "still made mistakes in its last"
     )
-    caption = f"A perceptron on the same columns, after each pass over the rows. It {ending} pass."
+    caption = f"A perceptron on the same columns, in each pass over the rows. It {ending} pass."
     return [
         *charts,
         chart("epoch", caption, series("training rows", GREY, epochs + 1, curves.by_epoch[epochs])),

@@ -21,7 +21,7 @@ def _mistakes(report: Report) -> str:
     text = f"{scores.rows - scores.correct:,} of {scores.rows:,}"
     if not wrong.any():
         return text
-    actual, predicted = (wording.class_name(report, code) for code in divmod(wrong.argmax(), len(wrong)))
+    actual, predicted = (wording.class_name(report, code) for code in divmod(int(wrong.argmax()), len(wrong)))
     return f"{text}; most often {actual} taken for {predicted} ({wrong.max():,})"
 
 

@@ -1,5 +1,6 @@
 """The rows of the page's tables, each bounded whatever the size of the data."""
 
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +13,12 @@ from linsep.studies.report import Report
 from linsep.studies.select import Candidate, Selection
 
 MAX_MISTAKES_LISTED = 200
-MAX_EXPORT_BYTES = 60_000
+MAX_EXPORT_BYTES = 400_000  # for all the formats together
 _MOST_WEIGHTS_TO_EXPORT = 5000
 _MISTAKE_COLUMNS = 6
 _MOST_TERMS = 16
 _MOST_SCORES = 7
-_EXPORT_TITLES = {"formula": "Formula", "excel": "Excel", "sql": "SQL", "python": "Python"}
+_EXPORT_TITLES = {"formula": "Formula", "excel": "Excel", "python": "Python", "sql": "SQL"}
 
 
 class Export(NamedTuple):
@@ -35,13 +36,14 @@ class Term(NamedTuple):
 
 
 def exports(model: Model) -> list[Export]:
-    found = []
+    found, room = [], MAX_EXPORT_BYTES
     for to, title in _EXPORT_TITLES.items():
         text, remark = "", f"Too long for this page. To write it out: linsep export model.json --to {to}"
         try:
             if model.coef.size <= _MOST_WEIGHTS_TO_EXPORT:
                 whole = str(export_model(model, to))
-                if len(whole.encode()) <= MAX_EXPORT_BYTES:
+                if (size := len(escape(whole).encode())) <= room:
+                    room -= size
                     text, remark = whole.rstrip("\n"), excel.placement(model) if to == "excel" else ""
         except LinsepError as error:
             remark = str(error)
@@ -84,10 +86,8 @@ def mistakes(report: Report) -> dict[str, Any]:
 def families(selection: Selection) -> list[Candidate]:
     """The best of each learner and scaling, the chosen one first. A logistic family has one for each C."""
 
-    def rank(candidate: Candidate) -> tuple[bool, float]:
-        return candidate.recipe != selection.recipe, -candidate.accuracy
-
     best: dict[str, Candidate] = {}
-    for candidate in sorted(selection.candidates, key=rank):
-        best.setdefault(candidate.recipe.label, candidate)
-    return list(best.values())
+    for candidate in sorted(selection.candidates, key=lambda one: np.nan_to_num(one.brier, nan=np.inf)):
+        if candidate.recipe.label not in best or candidate.recipe == selection.recipe:
+            best[candidate.recipe.label] = candidate
+    return sorted(best.values(), key=lambda one: (one.recipe != selection.recipe, -one.accuracy))

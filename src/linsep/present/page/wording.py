@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linsep.data.cells import counted, listed
+from linsep.data.cells import is_boolean, listed
 from linsep.data.encoding import NumberColumn
 from linsep.present.names import short
 from linsep.present.scores import percent
@@ -20,9 +20,10 @@ def share(value: float) -> str:
 
 
 def class_name(report: Report, code: int) -> str:
-    """A class in a sentence. A code such as 1 or M means nothing without its column's name."""
+    """A class in a sentence. A number or a yes means nothing without its column's name."""
     name = short(report.dataset.classes[code])
-    return name if len(name) > 3 else f"{short(report.dataset.target)} = {name}"
+    is_word = any(map(str.isalpha, name)) and not is_boolean([name.lower()])
+    return name if is_word else f"{short(report.dataset.target, 24)} = {name}"
 
 
 def _rule(report: Report) -> str:
@@ -105,6 +106,19 @@ def method_name(report: Report) -> str:
     return f"{nested}{folds} cross-validation"
 
 
+def _lucky_pairs(report: Report) -> int:
+    return sum(bool(pair.chance and pair.chance.likely) for pair in report.separability.pairs)
+
+
+def chance_remark(report: Report) -> str:
+    lucky, pairs = _lucky_pairs(report), len(report.separability.pairs)
+    where = f"In {lucky:,} of the {pairs:,} pairs, the" if pairs > 1 else "The"
+    return bool(lucky) * (
+        f"{where} rows are so few for the columns that even meaningless labels would often separate, "
+        "so the accuracy is the better guide to new rows."
+    )
+
+
 def cautions(report: Report) -> Iterator[str]:
     """What a reader must know before quoting the figures, the most pressing first."""
     dataset, scores = report.dataset, report.estimate.scores
@@ -119,18 +133,13 @@ def cautions(report: Report) -> Iterator[str]:
         )
     if report.selection.folds == 0:
         yield (
-            f"{dataset.n_rows} rows are too few to tell how a rule will do on new ones. "
-            f"On these rows themselves, it gets {report.on_training.correct} of {dataset.n_rows} right."
+            f"{dataset.n_rows} rows are too few to tell how a rule will do on new ones: leaving one out "
+            f"changes the problem. The rule gets {report.on_training.correct} of them right."
         )
     elif report.estimate.interval[0] <= scores.baseline:
         yield f"The accuracy is not clearly better than that of always guessing {commonest(report)}."
-    chances = [pair.chance for pair in report.separability.pairs]
-    if lucky := sum(bool(chance and chance.likely) for chance in chances):
-        where = f"In {lucky:,} of the {len(chances):,} pairs, the" if len(chances) > 1 else "The"
-        yield (
-            f"{where} rows are so few for the columns that even meaningless labels would often separate. "
-            "The accuracy is the better guide to new rows."
-        )
+    if 2 * _lucky_pairs(report) > len(report.separability.pairs):
+        yield chance_remark(report)
     alone = np.flatnonzero(np.bincount(dataset.y) == 1)
     if len(alone) and report.estimate.method == "nested":
         yield (
@@ -153,7 +162,7 @@ def preparation(report: Report) -> Iterator[str]:
     if recipe.class_weight:
         yield "In training, each class counts the same, however few its rows."
     if report.selection.rows < report.dataset.n_rows:
-        yield f"The models were compared on a random sample of {counted(report.selection.rows, 'row')}."
+        yield f"The model search and the learning curves use a sample of {report.selection.rows:,} rows."
 
 
 def pair_finding(pair: Verdict, confused: int) -> str:
@@ -163,17 +172,19 @@ def pair_finding(pair: Verdict, confused: int) -> str:
     elif pair.separable:
         found = "Separable: a rule gets every row of these two right, checked in exact arithmetic."
         if pair.fewest_features:
-            count = len(pair.fewest_features)
-            names = listed(pair.fewest_features) if count <= 3 else f"{count:,} of the columns"
-            found += f" It needs only {names}."
+            count, names = len(pair.fewest_features), listed(pair.fewest_features)
+            found += f" It needs only {names if len(names) <= 80 else f'{count:,} of the columns'}."
         if pair.chance and pair.chance.likely:
             found += " With so few rows, that could well be chance."
     else:
         lines = pair.witness_lines
         more = f" and {len(lines) - _MOST_WITNESS_LINES:,} more" * (len(lines) > _MOST_WITNESS_LINES)
         shown = ", ".join(map(str, lines[:_MOST_WITNESS_LINES]))
-        found = f"Not separable: no rule gets even the rows on lines {shown}{more} all right."
+        found = (
+            f"Not separable. The proof is {len(lines):,} rows that no rule can satisfy: lines {shown}{more}."
+        )
     if pair.caveat:
         found += " The proof rests on filled-in or pooled values."
-    mixed = f"took one for the other {counted(confused, 'time')}" if confused else "never confused them"
+    times = "once" if confused == 1 else f"{confused:,} times"
+    mixed = f"took one for the other {times}" if confused else "never confused them"
     return f"{found} On held-out rows, the model {mixed}."

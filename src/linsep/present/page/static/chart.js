@@ -47,9 +47,9 @@ function newChart(parent, across, up, caption) {
   const { width, height, top } = FRAME;
   const svg = svgElement(figure, "svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": caption });
   htmlElement(figure, "figcaption", { textContent: caption });
-  const [acrossTicks, upTicks] = [across, up].map((axis) => axis.ticks ?? roundTicks(axis));
+  const [acrossTicks, upTicks] = [across, up].map((axis) => (axis.ticks ?? roundTicks(axis)).filter(([value]) => axis.low <= value && value <= axis.high));
   const widest = Math.max(0, ...upTicks.map(([, label]) => label.length));
-  const left = (up.name ? 28 : 8) + 7 * widest;
+  const left = (up.name ? 32 : 8) + 7 * widest;
   const [right, bottom] = [width - FRAME.right, height - FRAME.bottom];
   const x = (place) => (left + ((right - left) * place) / 1000).toFixed(1);
   const y = (place) => (bottom - ((bottom - top) * place) / 1000).toFixed(1);

@@ -36,20 +36,21 @@ function showPair(plots, button) {
   holder.replaceChildren();
   htmlElement(holder, "h3", { textContent: classes.map((one) => one.name).join(" and ") });
   htmlElement(holder, "p", { textContent: pair.text });
-  const ring = pair.wrong.length ? [["on the wrong side of the rule", RING]] : [];
+  const ring = pair.wrong.length ? [["on the wrong side of the whole rule", RING]] : [];
   addKey(holder, [...classes.map((one) => [one.name, markStyle(one)]), ...ring]);
   const panels = htmlElement(holder, "div", { className: "panels" });
 
   if (pair.plane) {
     const { axes, regions, boundary, x, y } = pair.plane;
-    const chart = newChart(panels, ...axes, planeCaption(pair.plane));
+    const [across, up] = axes.map(([place, low, high]) => ({ ...plots.axes[place], low, high }));
+    const chart = newChart(panels, across, up, planeCaption(pair.plane));
     regions.forEach((rings, side) => chart.region(rings, classes[side].tint));
     drawRows(chart, pair, classes, x, y);
     for (const line of boundary) chart.line(line, INK);
   }
   const [first, second] = classes.map((one) => one.name);
   const scores = { name: "the rule's score", low: pair.score.low, high: pair.score.high };
-  const caption = `By the whole rule, which prefers ${first} to the left of 0 and ${second} to the right. Height means nothing.`;
+  const caption = `By the whole rule, which prefers ${first} to the left of 0 and ${second} to the right. Rows are spread vertically only to be seen.`;
   const chart = newChart(panels, scores, { name: "", low: 0, high: 1, ticks: [] }, caption);
   const [zero] = chart.place(0, 0);
   [0, 1000].forEach((end, side) => chart.region([[[end, 0], [zero, 0], [zero, 1000], [end, 1000]]], classes[side].tint));
