@@ -61,7 +61,7 @@ class LogisticBase(ProbabilisticClassifier):
 
     def _store(self, fit: Fit) -> None:
         super()._store(fit)
-        self.n_iter_ = np.array([fit.n_iter])
+        self.n_iter_ = np.array([fit.n_iter])  # type: ignore[assignment]
         if self.verbose:
             print(f"Stopped after {fit.n_iter} iterations: {fit.stop_reason}")
         if fit.stop_reason in _WARNINGS:

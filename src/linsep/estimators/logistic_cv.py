@@ -159,7 +159,7 @@ dual, intercept_scaling
 
     def _score_with_scikit_learn(self, fit: Fit, held_out: Block) -> float:
         model = copy(self)
-        vars(model).pop("feature_names_in_", None)
+        model.__dict__.pop("feature_names_in_", None)
         model.coef_, model.intercept_, model._decision = fit.coef, fit.intercept, fit.decision
         weights = {} if held_out.weights is None else {"sample_weight": held_out.weights}
         return get_scorer(self.scoring)(model, held_out.X, self.classes_[held_out.y], **weights)

@@ -95,9 +95,9 @@ def small_measure(data: Any, w: Any, gradient: Any, hessian: Any) -> float:
     else:
         loss = softmax_loss(scores, y, weights, work)[0]
     for a in range(len(w)):
-        k, j, total = np.uintp(a // size), np.uintp(a % size), 0.0
+        residuals, column, total = scores[a // size], Z[a % size], 0.0
         for i in range(rows):
-            total += scores[k, i] * Z[j, i]
+            total += residuals[i] * column[i]
         gradient[a] = total
         for b in range(a + 1):
             H[a, b] = 0.0

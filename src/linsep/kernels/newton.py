@@ -30,7 +30,7 @@ def movement(data: Any, w: Any, step: Any) -> tuple[float, float]:
     return data.movement(w, step)
 
 
-_OVERLOAD = {"jit_options": OPTIONS, "strict": False}
+_OVERLOAD: dict[str, Any] = {"jit_options": OPTIONS, "strict": False}
 overload(measure, **_OVERLOAD)(lambda data, w, gradient, hessian: small_measure)
 overload(movement, **_OVERLOAD)(lambda data, w, step: small_movement)
 
@@ -74,6 +74,8 @@ def newton(
             reached += measure(data, trial, gradient, hessian)
             if reached <= value * (1 + 1e-13) - 1e-4 * length * promise:
                 break
+            if promise <= _FLAT * value and not unpenalised:  # rounding now hides what little is left
+                return iteration, CONVERGED
             length /= 2 if cut < 3 else 8
         value = reached
         for j in range(size):

@@ -9,7 +9,7 @@ from linsep.kernels.compiler import helper, kernel
 
 # Added to the diagonal, in proportion to it, so that duplicated columns leave H invertible.
 JITTER = 1e-13
-_MAX_ROUNDS = 100
+_MAX_ROUNDS = 20
 
 
 class Lasso(NamedTuple):
@@ -96,8 +96,11 @@ def sweep(H: Any, terms: Any, signs: Any, l1: Any, x: Any, slope: Any, along: An
 
 
 @helper
-def support_step(H: Any, lasso: Any, x: Any, slope: Any) -> float:
-    """Newton's step on the entries that are not zero, none changing sign. Returns how much the model fell."""
+def support_step(H: Any, lasso: Any, x: Any, slope: Any) -> tuple[float, bool]:
+    """Newton's step on the entries that are not zero, none changing sign.
+
+    Returns how much the model fell, and whether that is all there is to gain with these signs.
+    """
     l1, support, factor, work = lasso
     count = np.intp(0)
     for j in range(len(x)):
@@ -133,8 +136,8 @@ def support_step(H: Any, lasso: Any, x: Any, slope: Any) -> float:
                 x[support[a]] += change[a]
                 for j in range(len(x)):
                     slope[j] += change[a] * H[support[a], j]
-            return fall
-    return 0.0
+            return fall, first_zero == 1
+    return 0.0, True
 
 
 @kernel
@@ -151,7 +154,11 @@ def lasso_step(H: Any, lasso: Any, x: Any, slope: Any, precision: float) -> None
             fall += last
             if last <= 1e-3 * fall:
                 break
-        fall += support_step(H[0], lasso, x, slope)
+        for _ in range(len(x)):  # a sweep in between would bring back the entry that just left
+            last, finished = support_step(H[0], lasso, x, slope)
+            fall += last
+            if finished:
+                break
         total += fall
         if fall <= precision * total:
             break

@@ -111,7 +111,10 @@ def _score(scoring: str, fit: Fit, held_out: Block) -> float:
     X, y, weights = held_out
     weights = np.ones(len(y)) if weights is None else weights
     scores = linear_scores(X, fit.coef, fit.intercept)
-    if scoring == "neg_log_loss":
+    if scoring == "neg_log_loss" and scores.shape[1] == 1:
+        margins = scores[:, 0] * (2 * y - 1)
+        merits = np.minimum(margins, 0) - np.log1p(np.exp(-abs(margins)))
+    elif scoring == "neg_log_loss":
         merits = fit.decision.log_probabilities(scores)[np.arange(len(y)), y]
     else:
         merits = fit.decision.classes(scores) == y

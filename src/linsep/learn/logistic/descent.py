@@ -6,7 +6,7 @@ from linsep.base.arrays import Floats
 from linsep.base.errors import LinsepError
 from linsep.base.progress import progress
 from linsep.learn.logistic.frame import Penalty
-from linsep.learn.logistic.objective import NotFinite, Objective, Outcome
+from linsep.learn.logistic.objective import Objective, Outcome
 from linsep.learn.logistic.settings import LogisticSettings
 
 _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
@@ -15,14 +15,12 @@ _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
 def descend(objective: Objective, penalty: Penalty, settings: LogisticSettings, w: Floats) -> Outcome:
     """The objective is divided by the weight of all rows, so that the loss is a mean."""
     weight, here = objective.weight, objective.measure(w)
-    if not np.isfinite(here.gradient).all():
-        raise NotFinite
     momentum, power = np.zeros(len(w)), np.zeros(len(w))
     losses, accuracies, stop_reason = [], [], "max_iter"
     with progress("Fitting", settings.max_iter) as advance, np.errstate(over="ignore", invalid="ignore"):
         for epoch in range(1, settings.max_iter + 1):
             gradient = (here.gradient + penalty.ridge * w) / weight
-            direction, rate = gradient, settings.eta0
+            direction, rate = gradient, np.full(len(w), settings.eta0)
             if settings.solver == "adam":
                 momentum += (1 - _BETA1) * (gradient - momentum)
                 power += (1 - _BETA2) * (gradient * gradient - power)

@@ -57,7 +57,7 @@ def _has_optimum_near(objective: Objective, penalty: Penalty, w: Floats) -> bool
     _, _, gradient, hessian = objective.measure(w, _EXACT)
     assert hessian is not None
     outputs = objective.target.outputs
-    preconditioner = Preconditioner(hessian, penalty, outputs)
+    preconditioner = Preconditioner(hessian, penalty.ridge, outputs)
     used = np.tile(objective.frame.units > 0, outputs)
     least = preconditioner.least_pivot * hessian[0].diagonal()[used].min(initial=objective.weight)
     return (

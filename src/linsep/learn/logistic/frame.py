@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats
+from linsep.base.arrays import Bools, Floats
 from linsep.learn.logistic.settings import LogisticSettings
 from linsep.learn.moments import Moments
+
+_FAR_SPREADS = 100
 
 
 class Penalty(NamedTuple):
@@ -33,11 +35,12 @@ class Frame(NamedTuple):
     centre: Floats
     units: Floats  # 0 leaves out a constant column, or the intercept
     sizes: Floats  # the penalty falls on sizes·w
+    far: Bools | None = None  # the columns with no zeros that lie far from zero, if there are any
 
     def penalty(self, C: float, l1_ratio: float, outputs: int) -> Penalty:
         """The objective is scikit-learn's divided by C."""
         sizes = self.sizes if outputs == 1 else np.concatenate([self.sizes] * outputs)
-        return Penalty(sizes * sizes * ((1 - l1_ratio) / C), sizes * (l1_ratio / C) if l1_ratio / C else None)
+        return Penalty(sizes * ((1 - l1_ratio) / C) * sizes, sizes * (l1_ratio / C) if l1_ratio / C else None)
 
     def to_rule(self, w: Floats) -> Floats:
         """(outputs, columns + 1) in the units of the data, the intercept last."""
@@ -62,7 +65,13 @@ def scaled_frame(moments: Moments, settings: LogisticSettings) -> Frame:
     spread = moments.std if settings.fit_intercept else np.hypot(moments.mean, moments.std)
     units = (spread > 0) / np.maximum(spread, least_spread(settings))
     sizes = spread * units if settings.standardize else units
-    return Frame(np.append(centre, 0.0), np.append(units, settings.fit_intercept), np.append(sizes, 0.0))
+    far = ((moments.low > 0) | (moments.high < 0)) & (abs(centre * units) > _FAR_SPREADS)
+    return Frame(
+        np.append(centre, 0.0),
+        np.append(units, settings.fit_intercept),
+        np.append(sizes, 0.0),
+        np.append(far, False) if far.any() else None,
+    )
 
 
 def plain_frame(n_columns: int, settings: LogisticSettings) -> Frame:

@@ -18,10 +18,10 @@ _PRECISION = 1e-3  # of a step with an L1 term
 class Preconditioner:
     """Solves (curvature + ridge)·x = g."""
 
-    def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int) -> None:
+    def __init__(self, curvature: Curvature, ridge: Floats, outputs: int) -> None:
         self.outputs = outputs
         blocks, size, _ = curvature.shape
-        self.factors = with_ridge(curvature, penalty.ridge)
+        self.factors = with_ridge(curvature, ridge)
         self.least_pivot = 1.0
         if size == 1:
             self.inverse = 1 / np.where(self.factors > 1e-100, self.factors, 1.0).ravel()
@@ -64,11 +64,12 @@ class LocalModel:
         memory = min(max(_MAX_MEMORY_VALUES // len(penalty.ridge), 5), 20)
         self.pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)  # s, y and s·y
         self.penalty = penalty
-        self.set_curvature(curvature)
+        self.scale = 1.0  # how many times the rough Hessian fell short along the latest step
+        self.set_curvature(curvature, 0.0)
 
-    def set_curvature(self, curvature: Curvature) -> None:
-        self.curvature = curvature
-        self.preconditioner = Preconditioner(curvature, self.penalty, self.outputs)
+    def set_curvature(self, curvature: Curvature, damping: Floats | float) -> None:
+        self.curvature, self.damping = curvature, damping
+        self.preconditioner = Preconditioner(curvature, self.penalty.ridge + damping, self.outputs)
 
     def set_penalty(self, penalty: Penalty) -> None:
         """What was learned about the loss still holds."""
@@ -77,7 +78,7 @@ class LocalModel:
         self.pairs.clear()
         for pair in pairs:
             self.learn(*pair)
-        self.set_curvature(self.curvature)
+        self.set_curvature(self.curvature, self.damping)
 
     def learn(self, step: Floats, change: Floats) -> None:
         """Take note that the loss's gradient changed by this much over a step."""
@@ -88,19 +89,13 @@ class LocalModel:
     def step(self, w: Floats, loss_gradient: Floats) -> tuple[Floats, float]:
         """The step to the model's minimum, and the fall that the gradient promises over it."""
         gradient, l1 = loss_gradient + self.penalty.ridge * w, self.penalty.l1
+        self.scale = 1.0
         step = self._smooth_step(gradient) if l1 is None else self._sparse_step(w, gradient, l1)
         promise = -float(gradient @ step + (0 if l1 is None else l1 @ (abs(w + step) - abs(w))))
         if self.pairs and not 0 < promise < np.inf:  # rounding has spoiled the corrections
             self.pairs.clear()
             return self.step(w, loss_gradient)
-        return step, promise
-
-    def _scale(self) -> float:
-        """How much the rough Hessian falls short along the latest step."""
-        if not self.pairs:
-            return 1.0
-        _, y, bend = self.pairs[-1]
-        return float(y @ self.preconditioner.solve(y)) / bend or 1.0
+        return step, abs(promise)
 
     def _smooth_step(self, gradient: Floats) -> Floats:
         """The two-loop recursion."""
@@ -108,14 +103,17 @@ class LocalModel:
         for s, y, bend in reversed(self.pairs):
             shares.append(s @ x / bend)
             x -= shares[-1] * y
-        x = self.preconditioner.solve(x) / self._scale()
+        if self.pairs:
+            _, y, bend = self.pairs[-1]
+            self.scale = float(y @ self.preconditioner.solve(y)) / bend or 1.0
+        x = self.preconditioner.solve(x) / self.scale
         for s, y, bend in self.pairs:
             x += (shares.pop() - y @ x / bend) * s
         return x
 
     def _sparse_step(self, w: Floats, gradient: Floats, l1: Floats) -> Floats:
         """With an L1 term the model is minimised by coordinate descent, which gives exact zeros."""
-        matrices = with_ridge(self.curvature, self.penalty.ridge)
+        matrices = with_ridge(self.curvature, self.penalty.ridge + self.damping)
         if len(matrices) == 1:
             _pin_shifts(matrices[0], self.outputs, l1 == 0)
         free = np.flatnonzero((w != 0) | (abs(gradient) > l1)) if matrices.shape[1] == 1 else slice(None)
@@ -151,10 +149,10 @@ class LocalModel:
                 .swapaxes(0, 1)
                 .reshape(steps.shape)
             )
-        scale = self.pairs[-1][2] / (steps[-1] @ products[-1] + 1e-300)
-        matrices *= scale
+        self.scale = self.pairs[-1][2] / (abs(steps[-1] @ products[-1]) + 1e-300)
+        matrices *= self.scale
         # Each term is a mixture of the products and the changes, so the recursion runs on small matrices.
-        count, basis = len(steps), np.concatenate([scale * products, changes])
+        count, basis = len(steps), np.concatenate([self.scale * products, changes])
         overlaps = basis @ steps.T
         mixtures, signs = np.zeros((2 * count, 2 * count)), np.tile([-1.0, 1.0], count)
         for index, (_, _, bend) in enumerate(self.pairs):

@@ -15,8 +15,6 @@ from linsep.learn.moments import kernel_weights
 from linsep.learn.scores import linear_scores
 
 _TILE_VALUES = 1 << 13
-# Only a column with no zeros lies this many spreads from zero.
-_FAR = 1e6
 
 
 class NotFinite(ArithmeticError):
@@ -69,7 +67,10 @@ class Objective(NamedTuple):
         return cold_start(self.frame, self.target, self.class_weights)
 
     def measure(self, w: Floats, plan: CurvaturePlan | None = None) -> Measure:
-        return self.blocks.total(measure_block, self.frame, self.target, w, plan)
+        found = self.blocks.total(measure_block, self.frame, self.target, w, plan)
+        if not np.isfinite(found.gradient).all() and abs(w).max() < 1e100:  # or else the step is to blame
+            raise NotFinite
+        return found
 
     def movement(self, w: Floats, step: Floats) -> tuple[float, float]:
         """The largest fall and rise of a margin, over a step from w."""
@@ -93,7 +94,7 @@ def measure_block(
     """The one function that every solver sums, on threads, over a file or on a cluster."""
     (rows, columns), outputs, sparse = block.X.shape, target.outputs, is_sparse(block.X)
     X, y = kernel_view(block.X), read_only(block.y.astype(np.int32, copy=False))
-    if sparse and (far := abs(frame.centre * frame.units) > _FAR).any():
+    if sparse and (far := frame.far) is not None:
         # Centring after the sums, which keeps a matrix sparse, would lose such a column's digits.
         X = X._replace(data=read_only(X.data - (frame.centre * far)[X.indices]))
         frame = frame._replace(centre=frame.centre * ~far)

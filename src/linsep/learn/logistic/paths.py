@@ -28,8 +28,8 @@ def solve_path(
     target: Target, blocks: Blocks, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
 ) -> list[Outcome]:
     """A rule for each C. `start` is a rule too."""
-    in_memory = isinstance(blocks, MemoryBlocks)
-    if in_memory and settings.solver == "auto" and is_small(blocks.n_rows, blocks.n_columns, target.outputs):
+    small = settings.solver == "auto" and is_small(blocks.n_rows, blocks.n_columns, target.outputs)
+    if small and isinstance(blocks, MemoryBlocks):
         return list(small_path(blocks.whole, target, settings, Cs, start))
     with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
@@ -55,7 +55,7 @@ def _quasi_newton_path(
     blocks, frame, target = objective.blocks, objective.frame, objective.target
     data = blocks.whole if isinstance(blocks, MemoryBlocks) else None
     solve = partial(solve_path, target)
-    span_starts = iter(())
+    span_starts: Iterator[tuple[Floats, int]] = iter(())
     if data and not settings.l1_ratio and max(Cs) < np.inf and wide.suits_row_span(objective):
         span_starts = wide.row_span_starts(data, objective, settings, Cs, solve)
     solver = None
@@ -65,7 +65,7 @@ def _quasi_newton_path(
             (w, steps), solver = span_start, None
         elif data and solver is None and penalty.l1 is not None and wide.suits_working_set(objective):
             w = objective.cold_start() if w is None else w
-            outcome = wide.working_set_fit(data, objective, penalty, replace(settings, C=C), w, solve)
+            outcome = wide.working_set_fit(data, objective, penalty.l1, replace(settings, C=C), w, solve)
             w, steps = outcome[:2]
             if outcome.stop_reason == "converged":
                 yield outcome

@@ -1,6 +1,6 @@
 """The solver for large problems: quasi-Newton steps on top of a rough Hessian, a pass for each."""
 
-from math import exp, isfinite, log
+from math import exp, inf, isfinite, log, sqrt
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from linsep.base.progress import progress
 from linsep.learn.logistic.curvature import Curvature, CurvaturePlan, Form, rough_diagonal
 from linsep.learn.logistic.frame import Penalty
 from linsep.learn.logistic.local_model import LocalModel
-from linsep.learn.logistic.objective import Measure, NotFinite, Objective, Outcome
+from linsep.learn.logistic.objective import Measure, Objective, Outcome
 from linsep.learn.logistic.schedule import Schedule
 
 _MAX_CUTS = 40
@@ -17,6 +17,7 @@ _FLOAT32_PIVOT = 1e-5  # columns more nearly collinear than this need curvature 
 # A diagonal knows nothing of correlated columns, so far more may be left to gain than it promises.
 _ROUGH_DISTRUST, _LARGE_L1_DISTRUST = 1e4, 30.0
 _STALE_DRIFT, _STALE_SWING = 0.03, 2.0
+_RARE_REACH = 10.0  # in spreads
 
 Lent = tuple[CurvaturePlan, Curvature | None]
 
@@ -29,8 +30,11 @@ class QuasiNewton:
     ) -> None:
         self.objective, self.schedule = objective, Schedule(objective)
         outputs, shares = objective.target.outputs, objective.class_weights / objective.weight
+        # In float32, rounding would give softmax's flat directions a curvature that may be negative.
+        self.schedule.precise = outputs > 1 and penalty.l1 is not None
         diagonal = rough_diagonal(objective.weight * (shares * (1 - shares))[-outputs:], objective.frame)
         self.model = LocalModel(diagonal, penalty, outputs)
+        self.promise, self.damping = inf, 0.0
         self._begin(objective.cold_start() if start is None else start, lent)
         if start is not None and not self.here.loss <= 1.01 * objective.weight * log(len(shares)):
             self._begin(objective.cold_start(), None)  # the start was worse than guessing
@@ -46,6 +50,7 @@ class QuasiNewton:
                     return Outcome(self.w, iteration, "no_finite_optimum")
                 value = self.here.loss + penalty.at(self.w)
                 step, promise = self.model.step(self.w, self.here.gradient)
+                self.promise = promise
                 goal = 2 * tol * (value + 1e-14 * weight) / self._distrust(promise)
                 # A short last step needs no pass to check it. A long one, on flat ground, might meet a wall.
                 if promise <= goal and self._swing(step) < 0.1:
@@ -65,8 +70,6 @@ class QuasiNewton:
     def _begin(self, w: Floats, lent: Lent | None) -> None:
         plan = None if lent else self.schedule.first()
         self.w, self.here = w, self.objective.measure(w, plan)
-        if not np.isfinite(self.here.gradient).all():
-            raise NotFinite
         self.anchor = w, self.here.gradient  # where the curvature was taken
         if lent:
             self._take_curvature(*lent)
@@ -103,13 +106,24 @@ class QuasiNewton:
         assert curvature is not None
         if plan.form == Form.FULL or plan.form != self.schedule.form:
             self.model.pairs.clear()
-        self.model.set_curvature(curvature)
+        self.model.set_curvature(curvature, self._damp() if plan.form != Form.DIAGONAL else 0.0)
         self.schedule.taken(plan)
         self.anchor = self.w, self.here.gradient
         if not (plan.precise or self.model.preconditioner.least_pivot > _FLOAT32_PIVOT):
             self.schedule.precise = True
             plan = self.schedule.plan(plan.form)
             self._take_curvature(plan, self.objective.measure(self.w, plan).curvature)
+
+    def _damp(self) -> Floats:
+        """Extra curvature for rare columns: their few rows lose theirs, and Newton's step then overshoots.
+
+        It is that of a tenth of a row, and fades with what is left to gain.
+        """
+        objective, reach = self.objective, np.tile(self.objective.reach, self.objective.target.outputs)
+        bend = min(objective.weight / objective.blocks.n_rows / 10, self.promise / 16)
+        extra = np.maximum(bend * reach**2 - self.model.penalty.ridge, 0.0) * (reach > _RARE_REACH)
+        self.damping = bend if extra.any() else 0.0
+        return extra
 
     def _swing(self, change: Floats) -> float:
         """The most that one weight's change moves a score. A row's curvature changes by up to exp of that."""
@@ -118,8 +132,9 @@ class QuasiNewton:
     def _stale(self) -> bool:
         """The drift ΔwᵀHΔw / loss is about the mean squared change of the scores."""
         change = self.w - self.anchor[0]
-        drift = change @ (self.here.gradient - self.anchor[1])
-        return drift > _STALE_DRIFT * self.here.loss or self._swing(change) > _STALE_SWING
+        drift = float(change @ (self.here.gradient - self.anchor[1]))
+        moved = drift > _STALE_DRIFT * self.here.loss or self._swing(change) > _STALE_SWING
+        return moved or self.damping > 100 * self.promise
 
     def _distrust(self, promise: float) -> float:
         """How many times the promise may be left to gain after this step."""
@@ -128,6 +143,8 @@ class QuasiNewton:
         distrust = _ROUGH_DISTRUST
         if form == Form.FULL or (form == Form.PER_CLASS and l1 is None):
             distrust = exp(min(self._swing(self.w - self.anchor[0]), 10)) * self.schedule.share_left(promise)
+            # A step that met a wall inflates the scale, and damping hides up to √(promise·damping).
+            distrust = max(distrust * max(self.model.scale, 1.0), sqrt(self.damping / (promise or inf)) / 2)
         elif l1 is not None and Form.FULL not in self.schedule.costs:
             distrust = _LARGE_L1_DISTRUST
         if l1 is not None:

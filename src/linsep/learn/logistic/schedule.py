@@ -29,7 +29,14 @@ class Schedule:
         for form, matrices, width in ((Form.PER_CLASS, outputs, size), (Form.FULL, 1, outputs * size)):
             if matrices * width**2 <= MAX_CURVATURE_ENTRIES and (outputs > 1 or form == Form.FULL):
                 per_row = matrices * (width**2 / 70 + 1.5 * width + 20)
-                drawn = min(rows, max(_ROWS_PER_WEIGHT * width, one_pass / 3 / per_row))
+                drawn = min(
+                    rows,
+                    max(
+                        _ROWS_PER_WEIGHT * width,
+                        min(3 * _ROWS_PER_WEIGHT * width, 3000),
+                        one_pass / 3 / per_row,
+                    ),
+                )
                 fixed = matrices * (width**3 / 60 + 15 * width**2 + 1e5) + 10 * rows * outputs
                 self.costs[form] = 0.5 + (drawn * per_row + fixed) / one_pass
                 self.shares[form] = drawn / rows

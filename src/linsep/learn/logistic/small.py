@@ -6,7 +6,7 @@ import numpy as np
 
 from linsep.base.arrays import Floats, is_sparse
 from linsep.kernels.logistic_small import rescale, small_data
-from linsep.kernels.newton import STOP_REASONS, newton
+from linsep.kernels.newton import MAX_ITER, STOP_REASONS, newton
 from linsep.kernels.quadratic import lasso_of
 from linsep.kernels.rows import read_only
 from linsep.learn.blocks import Block
@@ -40,17 +40,19 @@ def small_path(
     outputs, size = target.outputs, X.shape[1] + 1
     Z, frame = np.empty((size, len(y))), Frame(np.empty(size), np.empty(size), np.empty(size))
     centred, standardize = bool(settings.fit_intercept), bool(settings.standardize)
-    weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame, Z)
+    weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame[:3], Z)
     data = small_data(Z, read_only(y.astype(np.int32, copy=False)), weights, target.positive, outputs)
     w = cold = cold_start(frame, target, target.class_weights(y, weights))
     room = np.empty((1, len(w), len(w))), np.empty((3, len(w)))
+    limits = float(settings.tol), int(settings.max_iter)
+    w = w if start is None else frame.from_rule(start)
     for C in Cs:
         ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)
         lasso = None if l1 is None else lasso_of(l1)
-        # With no penalty a warm start may lie so far out that a separation no longer shows.
-        w = cold.copy() if np.inf == C else w.copy() if start is None else frame.from_rule(start)
-        steps, reason = newton(
-            data, weight, ridge, lasso, w, float(settings.tol), int(settings.max_iter), *room
-        )
-        start = None
+        # With no penalty, a warm start may lie so far out that a separation no longer shows.
+        for begin in (cold,) if w is cold or np.isinf(C) else (w, cold):
+            w = begin.copy()
+            steps, reason = newton(data, weight, ridge, lasso, w, *limits, *room)
+            if reason != MAX_ITER or steps == settings.max_iter:  # or else it is stuck, far from the data
+                break
         yield Outcome(frame.to_rule(w), steps, STOP_REASONS[reason])

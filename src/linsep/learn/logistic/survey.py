@@ -54,7 +54,9 @@ def _look(blocks: Blocks, target: Target) -> Survey:
         raise NotFinite
     wild = (glimpse.std > 0) & (glimpse.std < moments.std / 1000)
     # Wild values drag the mean so far that centring on it would cost the others their digits.
-    return Survey(*totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), wild.any())
+    return Survey(
+        *totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), bool(wild.any())
+    )
 
 
 def _describe(block: Block, target: Target) -> _Description:

@@ -12,7 +12,6 @@ from linsep.base.arrays import Floats
 from linsep.base.threads import row_slices, thread_map
 from linsep.kernels.quadratic import factorise, substitute
 from linsep.learn.blocks import Block, MemoryBlocks, add_up
-from linsep.learn.logistic.frame import Penalty
 from linsep.learn.logistic.objective import Objective, Outcome
 from linsep.learn.logistic.settings import LogisticSettings
 
@@ -36,7 +35,7 @@ def row_span_starts(
     Let Z be the design in units where the penalty is ½·|v|², and Z·Zᵀ = L·Lᵀ. A fit `a` to the square
     design L has the same scores and penalty as v = Zᵀ·L⁻ᵀ·a.
     """
-    (centre, units, sizes), (rows, columns) = objective.frame, data.X.shape
+    (centre, units, sizes, _), (rows, columns) = objective.frame, data.X.shape
     stretch = np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
     scale = units * stretch
     scale /= (largest := scale.max() or 1.0)
@@ -69,7 +68,7 @@ def suits_working_set(objective: Objective) -> bool:
 
 
 def working_set_fit(
-    data: Block, objective: Objective, penalty: Penalty, settings: LogisticSettings, w: Floats, solve: Path
+    data: Block, objective: Objective, l1: Floats, settings: LogisticSettings, w: Floats, solve: Path
 ) -> Outcome:
     """Fit the columns in use and those that most want to be, until no other does.
 
@@ -79,8 +78,8 @@ def working_set_fit(
     tol, wanted = max(settings.tol, _ROUGH_TOL), _FIRST_COLUMNS
     chosen = np.zeros(size - 1, bool)
     while steps < settings.max_iter:
-        pull = (abs(objective.measure(w).gradient) - penalty.l1).reshape(-1, size).max(axis=0)[:-1]
-        used = w.reshape(-1, size).any(axis=0)[:-1]
+        pull = (abs(objective.measure(w).gradient) - l1).reshape(-1, size).max(axis=0)[:-1]
+        used = np.count_nonzero(w.reshape(-1, size)[:, :-1], axis=0) > 0
         missed = np.count_nonzero((pull > 0) & ~chosen)
         if steps and not missed and tol == settings.tol:
             return Outcome(w, steps, "converged")
