@@ -7,7 +7,13 @@ from linsep.kernels.compiler import inlined, kernel
 from linsep.kernels.perceptron_rows import U, prefetch_location, problem_views, score_output, score_outputs
 from linsep.kernels.perceptron_rules import decay, judge, shrink, update, update_size
 from linsep.kernels.perceptron_state import AT_HAND, BATCH, CURRENT, NOT_FINITE, POCKETED, PREVIOUS, Data
-from linsep.kernels.perceptron_watch import close_epoch, offer_to_pocket, record_step
+from linsep.kernels.perceptron_watch import (
+    close_epoch,
+    held_out_errors,
+    offer_to_pocket,
+    outputs_of,
+    record_step,
+)
 from linsep.kernels.rows import prefetch, prefetch_row
 from linsep.kernels.shuffle import shuffle_into
 
@@ -83,11 +89,17 @@ def run_epochs(
                     shown = net[CURRENT] if position == count - 1 else W
                     record_step(shown, scores, row, records.steps[plan.epoch * count + position])
 
+            if plan.in_parts:
+                break
             plan.epoch += 1
             history = records.history[problem, min(turn, records.history.shape[1] - 1)]
             for unit in range(len(units)):
                 if not units[unit].stop:
-                    close_epoch(data, unit, units[unit], plan, net, scaling, scratch, history)
+                    held = held_out_errors(data, unit, plan, net, scaling, scratch)
+                    state, outputs = units[unit], outputs_of(unit, plan, scratch)
+                    close_epoch(
+                        count, data.training_weight, held, outputs, state, plan, net, scaling, history
+                    )
             if turn < records.paths.shape[1]:
                 record_step(net[CURRENT], scores, order[0], records.paths[problem, turn])
 

@@ -39,6 +39,7 @@ PLAN = np.dtype(
         ("first_class", "i8"),  # the class, or the target matrix's column, of the problem's first output
         ("first_row", "i8"),
         ("exact_pocket", "?"),
+        ("in_parts", "?"),  # the rows are only a part of an epoch, which the caller closes
         ("epoch", "i8"),
         ("tie", "f8"),  # a score within this of a threshold counts as on it
         ("radius", "f8"),  # the typical length of a row, as it is learned

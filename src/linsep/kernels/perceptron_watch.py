@@ -97,14 +97,30 @@ def measure(W: Any, previous: Any, outputs: Any, scaling: Any) -> tuple[float, f
 
 
 @inlined
+def held_out_errors(data: Any, unit: int, plan: Any, net: Any, scaling: Any, scratch: Any) -> float:
+    """The share of the validation rows that a unit gets wrong, or -1 if there are none."""
+    if not data.validation_weight > 0:
+        return -1.0
+    rows = data.rows[data.n_training :]
+    return count_errors(data, rows, inf, unit, net[CURRENT], plan, scaling, scratch) / data.validation_weight
+
+
+@inlined
 def close_epoch(
-    data: Any, unit: int, state: Any, plan: Any, net: Any, scaling: Any, scratch: Any, history: Any
+    rows: int,
+    weight: float,
+    held: float,
+    outputs: Any,
+    state: Any,
+    plan: Any,
+    net: Any,
+    scaling: Any,
+    history: Any,
 ) -> None:
-    """Add a unit's epoch to the history, and decide whether it stops."""
+    """Add a unit's epoch to the history, and decide whether it stops. `held` is its `held_out_errors`."""
     W, previous = net[CURRENT], net[PREVIOUS]
-    outputs = outputs_of(unit, plan, scratch)
     change, norm = measure(W, previous, outputs, scaling)
-    errors = state.errors / data.training_weight
+    errors = state.errors / weight
     history[MISTAKES] += state.mistakes
     history[ERRORS] += errors
     history[CHANGE] = max(history[CHANGE], change * plan.eta)
@@ -113,13 +129,11 @@ def close_epoch(
         copy_weights(previous, net[POCKET], outputs)
     copy_weights(W, previous, outputs)
     # Clean epochs after the first do not weigh on the average: `fit` would have stopped before them.
-    if state.mistakes or state.last_update >= state.time - data.n_training:
-        state.time += data.n_training
+    if state.mistakes or state.last_update >= state.time - rows:
+        state.time += rows
 
-    validating = data.validation_weight > 0
-    if validating:
-        held_out = data.rows[data.n_training :]
-        errors = count_errors(data, held_out, inf, unit, W, plan, scaling, scratch) / data.validation_weight
+    validating = held >= 0
+    errors = held if validating else errors
     state.stalled = 0 if errors < state.best_errors - plan.tol else state.stalled + 1
     state.best_errors = min(errors, state.best_errors)
     # Novikoff: along a rule of margin γ, each update moves the weights by at least γ times its size.

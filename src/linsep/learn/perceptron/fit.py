@@ -61,6 +61,7 @@ class Training:
     def __init__(self, n_classes: int, settings: PerceptronSettings, start: Floats | None = None) -> None:
         self.n_classes, self.settings, self._start = n_classes, settings, start
         self.nets: Nets
+        self._history = np.empty((3, 0))
 
     def fit(self, examples: Examples) -> Fit:
         examples = with_validation(examples, self.settings)
@@ -84,6 +85,10 @@ class Training:
 
     def finish(self, examples: Examples, histories: list[Floats]) -> Fit:
         """The fit so far, given what the kernel returned since the last one."""
+        weights = kept_weights(self.nets, examples, streamed=self._rows_seen is None)[0]
+        return self.record(histories, examples.data.training_weight, weights)
+
+    def record(self, histories: list[Floats], training_weight: float, weights: Floats) -> Fit:
         units = self.nets.units[0]
         epochs, done = units["epochs"].tolist(), self._history.shape[1]
         # As (measures, groups of outputs, epochs).
@@ -94,9 +99,8 @@ class Training:
             totals[CHANGE] = history[CHANGE].max(axis=0)
         for unit, stopped in enumerate(epochs):
             if stopped < max(epochs):
-                totals[ERRORS, stopped - done :] += units["errors"][unit] / examples.data.training_weight
+                totals[ERRORS, stopped - done :] += units["errors"][unit] / training_weight
         self._history = np.concatenate([self._history, totals], axis=1) if done else totals
-        weights = kept_weights(self.nets, examples, streamed=self._rows_seen is None)[0]
         stops = units["stop"].tolist()
         return Fit(
             np.ascontiguousarray(weights[:, :-1]),
@@ -114,7 +118,6 @@ class Training:
     def begin(self, examples: Examples) -> None:
         self.nets, self._moments = new_nets(examples, self.n_classes, [self.settings], self._start)
         self._rows_seen: tuple[int, ...] | None = _fingerprint(examples)
-        self._history = np.empty((3, 0))
 
 
 def _fingerprint(examples: Examples) -> tuple[int, ...]:

@@ -80,9 +80,11 @@ class Nets:
             self.plans = self.plans.repeat(problems)
         if self._groups > 1:
             self.plans["first_class"] = np.arange(self._groups) * self._width
-        self._units = _FRESH_UNIT.repeat(problems * (1 if self.joint else self._width)).reshape(problems, -1)
+        self.all_units = _FRESH_UNIT.repeat(problems * (1 if self.joint else self._width)).reshape(
+            problems, -1
+        )
         if self._groups * self._width > self.outputs:
-            self._units.reshape(-1)["stop"][self.outputs :] = state.CONVERGED
+            self.all_units.reshape(-1)["stop"][self.outputs :] = state.CONVERGED
         self.penalised = any(one.penalty for one in settings)
         copies = state.PAID + self.penalised
         shape = (self.columns + 2, self._width) if self.sparse else (self._width, self.columns + 2)
@@ -95,11 +97,11 @@ class Nets:
     @property
     def units(self) -> NDArray[Any]:
         """(fits, units) records."""
-        return self._units.reshape(self.fits, -1)[:, : self.outputs]
+        return self.all_units.reshape(self.fits, -1)[:, : self.outputs]
 
     def weights(self, copies: list[int]) -> Floats:
         """A new (fits, copies, outputs, columns + 1) array, with the bias last, in units of η."""
-        stored = self._by_output.take(copies, axis=1)
+        stored = self.by_output.take(copies, axis=1)
         if self.sparse:
             stored[..., :-2] -= stored[..., self.columns + DEBT, None] * self.scaling[:, None, None, OWED]
         if self._groups > 1:
@@ -150,13 +152,13 @@ class Nets:
             start[..., :-1] *= self.scaling[:, None, INVERSE] > 0
             learned[..., :-1] *= self.scaling[:, None, SCALE]
             learned[..., -1] += np.vecdot(start[..., :-1], self.scaling[:, None, MEAN])
-        self._by_output[:, : state.LAG, :, :-1] = start[:, None]
+        self.by_output[:, : state.LAG, :, :-1] = start[:, None]
         squares = np.vecdot(learned, learned)
-        self._units["start_norm"] = np.sqrt(squares.sum(axis=1, keepdims=True) if self.joint else squares)
+        self.all_units["start_norm"] = np.sqrt(squares.sum(axis=1, keepdims=True) if self.joint else squares)
 
     def move_to(self, examples: Examples, moments: Moments | None) -> None:
         """Go on with other rows, which may have another storage and may widen the columns' scales."""
-        old, nets = self.scaling.copy(), self._by_output
+        old, nets = self.scaling.copy(), self.by_output
         nets[..., : self.columns] -= nets[..., self.columns + DEBT, None] * old[:, None, None, OWED]
         nets[..., self.columns + DEBT] = 0.0
         self.sparse = is_sparse(examples.X)
@@ -164,12 +166,10 @@ class Nets:
         self.prepare(examples, moments)
         self.plans["exact_pocket"] = False  # errors on different rows do not compare
         # A weight learned while its column looked narrow would be far too large for the true spread.
-        weights = self._by_output[:, : state.PAID, :, : self.columns]
+        weights = self.by_output[:, : state.PAID, :, : self.columns]
         excess = weights * (1 - np.minimum(old[:, SCALE] * self.scaling[:, INVERSE], 1.0))[:, None, None]
         weights -= excess
-        self._by_output[:, : state.PAID, :, self.columns + BIAS] += np.vecdot(
-            excess, old[:, None, None, MEAN]
-        )
+        self.by_output[:, : state.PAID, :, self.columns + BIAS] += np.vecdot(excess, old[:, None, None, MEAN])
 
     def resume(self) -> None:
         """Undo every stop, and set none but a clean epoch."""
@@ -196,7 +196,9 @@ class Nets:
             order = np.empty(order_length(data.n_training), np.uint32)
             scores = np.empty((state.SCORE_ROWS, self._width))
             scratch = state.Scratch(order, scores, np.empty(self._width, np.int64))
-            memory = state.Memory(self.plans[part], self._units[part], self._nets[part], self.scaling[part])
+            memory = state.Memory(
+                self.plans[part], self.all_units[part], self._nets[part], self.scaling[part]
+            )
             records = state.Records(history[part], steps, recorded[part])
             periods = None if self._periods is None else self._periods[part]
             run_epochs(data, memory, scratch, records, epochs, ahead, joint, periods)
@@ -208,15 +210,16 @@ class Nets:
             list(thread_map(run_problems, [slice(first, first + step) for first in range(0, problems, step)]))
         return history, recorded
 
-    def running(self, examples: Examples) -> bool:
+    def running(self, examples: Examples | None = None) -> bool:
         """Whether any unit has yet to stop. It is an error if one met a score that is not finite."""
-        stops = set(self._units["stop"].ravel().tolist())
+        stops = set(self.all_units["stop"].ravel().tolist())
         if state.NOT_FINITE in stops:
-            require_finite(examples.X)
+            if examples is not None:
+                require_finite(examples.X)
             raise LinsepError("The scores overflowed; rescale the columns, or set standardize=True.")
         return state.RUNNING in stops
 
     @property
-    def _by_output(self) -> Floats:
+    def by_output(self) -> Floats:
         """A view of the weights as (problems, copies, outputs, columns + 2)."""
         return self._nets.swapaxes(2, 3) if self.sparse else self._nets
