@@ -31,7 +31,6 @@ def test_the_table_shows_users_text_as_text(cli, tmp_path):
     ("arguments", "message"),
     [
         (["absent.csv"], "There is no file absent.csv"),
-        (["."], "is a folder"),
         (["table.csv", "--features", "length,width"], "no column 'width'"),
         (["table.csv", "--encoding", "klingon"], "not a known encoding"),
         (["table.csv", "--encoding", "ascii"], "not in the encoding ascii"),

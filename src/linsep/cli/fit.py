@@ -9,7 +9,9 @@ from linsep.base.files import check_outputs
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import ModelOptions, Seed
+from linsep.cli.scale import Cluster
 from linsep.cli.training import FitTestSize, train_as_asked
+from linsep.data.sources import input_files
 from linsep.model.file import save
 from linsep.present.fit import fit_json, print_fit
 from linsep.present.terminal import print_json
@@ -21,6 +23,7 @@ def command(
     out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Save the model here, as JSON.")] = None,
     test_size: FitTestSize = None,
     seed: Seed = 0,
+    cluster: Cluster = None,
     json: Json = False,
     learner: ModelOptions,
 ) -> None:
@@ -30,8 +33,8 @@ def command(
 
     Example: linsep fit iris --out model.json
     """
-    check_outputs([out], [data.source])
-    study = train_as_asked(data, learner, test_size, seed)
+    check_outputs([out], input_files(data.source))
+    study = train_as_asked(data, learner, test_size, seed, cluster)
     if out:
         save(study.model, out)
     if json:

@@ -7,17 +7,19 @@ import numpy as np
 import typer
 
 from linsep.cli.data_options import DataOptions
+from linsep.cli.scale import measured, workplace
 from linsep.data.categories import fit_category
 from linsep.data.cells import counted, listed
-from linsep.data.dataset import Column, Dataset
+from linsep.data.dataset import Dataset
+from linsep.data.statistics import Column, Statistics
 from linsep.present.terminal import print_json, print_line, print_table
 
 _MOST_COLUMNS_SHOWN = 200
 
 
-def _summary(dataset: Dataset, column: Column) -> str:
+def _summary(statistics: Statistics, column: Column) -> str:
     if column.kind == "category":
-        levels = fit_category(column.name, dataset.table.coded(column.name).counts()).levels
+        levels = fit_category(column.name, statistics.spellings[column.name]).levels
         return f"{counted(len(levels), 'level')}: {listed(levels, 4)}"
     if column.mean is None:
         return ""
@@ -33,36 +35,41 @@ def command(
 
     Example: linsep inspect iris
     """
-    dataset = data.load()
-    sizes = dict(
-        zip(dataset.classes, np.bincount(dataset.y, minlength=len(dataset.classes)).tolist(), strict=True)
-    )
+    with workplace(data.reading) as place:
+        opened = place.open(data)
+        if isinstance(opened, Dataset):
+            dataset, statistics, notes = opened, opened.statistics, opened.notes
+            counts = np.bincount(dataset.y, minlength=len(dataset.classes))
+        else:
+            dataset, statistics, counts = opened.sample, measured(opened).whole, opened.sizes
+            notes = (*dataset.notes, *statistics.notes())
+    sizes, columns = dict(zip(dataset.classes, counts.tolist(), strict=True)), statistics.features
     if json:
         print_json(
             {
-                "rows": dataset.n_rows,
+                "rows": statistics.rows,
                 "target": dataset.target,
                 "classes": sizes,
-                "columns": [column._asdict() for column in dataset.features],
+                "columns": [column._asdict() for column in columns],
                 "left_out": [
                     name
                     for name in dataset.table.names
                     if name not in dataset.readings and name != dataset.target
                 ],
-                "notes": dataset.notes,
+                "notes": notes,
             }
         )
         return
-    rows, features = counted(dataset.n_rows, "row"), counted(len(dataset.features), "feature")
+    rows, features = counted(statistics.rows, "row"), counted(len(columns), "feature")
     print_line(f"{dataset.table.source}: {rows}, {len(sizes):,} classes, {features}")
     print_line()
     print_table([dataset.target, "rows"], [(name, f"{size:,}") for name, size in sizes.items()])
     print_line()
-    shown = dataset.features[:_MOST_COLUMNS_SHOWN]
+    shown = columns[:_MOST_COLUMNS_SHOWN]
     print_table(
         ["feature", "kind", "values", "missing"],
-        [(column.name, column.kind, _summary(dataset, column), f"{column.missing:,}") for column in shown],
+        [(column.name, column.kind, _summary(statistics, column), f"{column.missing:,}") for column in shown],
         left=3,
     )
-    if len(shown) < len(dataset.features):
-        print_line(f"and {len(dataset.features) - len(shown):,} more, which --json lists")
+    if len(shown) < len(columns):
+        print_line(f"and {len(columns) - len(shown):,} more, which --json lists")

@@ -11,7 +11,9 @@ from linsep.base.progress import note
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import PerceptronFlags, Seed, TestSize
+from linsep.cli.scale import Cluster, workplace
 from linsep.data.cells import listed
+from linsep.data.sources import input_files
 from linsep.data.write import write_csv
 from linsep.present.pairs import pairs_columns, pairs_json, print_pairs
 from linsep.present.terminal import print_json
@@ -46,6 +48,7 @@ def command(
         bool, typer.Option(help="Prove each cell's separability and find its best line.")
     ] = True,
     seed: Seed = 0,
+    cluster: Cluster = None,
     json: Json = False,
     perceptron: PerceptronFlags,
 ) -> None:
@@ -60,9 +63,10 @@ def command(
     if out is not None:
         if out.exists() and not out.is_dir():
             raise LinsepError(f"{out} is a file; --out takes a folder, for the table and several pictures.")
-        check_outputs([out / _TABLE], [data.source])
-    study = pairs_study(data.load(), plan)
-    found, skipped = cell_verdicts(study) if verdicts else ({}, [])
+        check_outputs([out / _TABLE], input_files(data.source))
+    with workplace(data.reading, cluster) as place:
+        study = pairs_study(place.load_or_sample(data), plan, place.tasks)
+        found, skipped = cell_verdicts(study, place.tasks) if verdicts else ({}, [])
     notes = [*study.notes, *skipped]
     for text in notes:
         note(text)

@@ -16,6 +16,7 @@ from linsep.cli.data_options import DataOptions, split_names
 from linsep.cli.model_options import ModelOptions, Seed
 from linsep.cli.training import FitTestSize, train_as_asked
 from linsep.data.dataset import label_codes
+from linsep.data.sources import input_files
 from linsep.data.table import Table
 from linsep.model.file import load
 from linsep.model.model import Model
@@ -65,9 +66,9 @@ def command(
 
     Example: linsep plot iris --features petal_length,petal_width --out iris.svg
     """
-    out = out or Path(f"{Path(data.source).stem.lstrip('-') or 'linsep'}-plot.png")
+    out = out or Path(f"{Path(data.source).stem.strip('-*?') or 'linsep'}-plot.png")
     picture_format(out)
-    check_outputs([out], [data.source, *(saved or ())])
+    check_outputs([out], input_files(data.source, *(saved or ())))
     if not saved:
         result = _plot_trained(
             data,
@@ -112,7 +113,12 @@ def _plot_trained(
     json: bool,
 ) -> dict[str, Any]:
     study = train_as_asked(data, learner, test_size, seed)
-    epochs = study.fit.history
+    epochs, scored = (
+        study.fit.history,
+        study.train.scores.rows + (study.test.scores.rows if study.test else 0),
+    )
+    if study.dataset.n_rows < scored:
+        note(f"The picture shows a sample of {study.dataset.n_rows:,} of the {scored:,} rows.")
     _draw(
         study.model,
         study.dataset.table,

@@ -1,6 +1,6 @@
 """`linsep separable`: verdicts with proofs."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -8,6 +8,8 @@ from linsep.base.errors import check_number
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import Seed
+from linsep.cli.scale import measured, workplace
+from linsep.data.dataset import Dataset
 from linsep.geometry.budget import DEFAULT_SECONDS
 from linsep.present.separable import print_separable, separable_json
 from linsep.present.terminal import print_json
@@ -33,7 +35,15 @@ def command(
     Example: linsep separable iris
     """
     check_number("--budget", budget)
-    study = separable_study(data.load(), degree=degree, budget_seconds=budget, seed=seed)
+    options: dict[str, Any] = {"degree": degree, "budget_seconds": budget, "seed": seed}
+    with workplace(data.reading) as place:
+        opened = place.open(data)
+        if isinstance(opened, Dataset):
+            study = separable_study(opened, **options)
+        else:
+            from linsep.studies.streamed_separable import separable_stream
+
+            study = separable_stream(measured(opened), opened.sample, **options)
     if json:
         print_json(separable_json(study))
     else:

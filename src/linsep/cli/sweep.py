@@ -12,8 +12,10 @@ from linsep.base.progress import note
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import ModelOptions, Seed
+from linsep.cli.scale import Cluster, workplace
 from linsep.data.dataset import label_codes
 from linsep.data.encoding import fit_encoding
+from linsep.data.sources import input_files
 from linsep.data.write import write_csv
 from linsep.present.formats import picture_format
 from linsep.present.sweep import print_sweep, sweep_columns, sweep_json
@@ -54,6 +56,7 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Draw each factor's effect: .png, .svg or .pdf.")
     ] = None,
     seed: Seed = 0,
+    cluster: Cluster = None,
     json: Json = False,
     learner: ModelOptions,
 ) -> None:
@@ -66,25 +69,30 @@ def command(
     factors, sources = _with_extra_words(grid, test or [], more or [])
     if sources and folds is not None:
         raise LinsepError("--test and --folds are two ways to score; give one of them.")
-    check_outputs([out, plot], [data.source, *sources])
+    check_outputs([out, plot], input_files(data.source, *sources))
     varied = parse_grid(factors)
     bases = _bases(learner, varied, seed)
     if plot and picture_format(plot) and max(map(len, varied.values())) < 2:
         raise LinsepError("--plot draws the effect of a factor; give --grid two values or more.")
-    dataset, tests = data.load(), [data.reading.read(source) for source in sources]
-    if data.classes:
-        aligned = map(fit_encoding(dataset).align, tests)
-        tests = [table.take(label_codes(table, dataset.target, dataset.classes) >= 0) for table in aligned]
-    if dataset.targets is not None and "perceptron" in bases and learner.perceptron.multiclass is None:
-        # As in `fit`, a perceptron on a pattern file is a threshold net.
-        net = bases["perceptron"]
-        bases["perceptron"] = replace(net, settings=replace(net.settings, multiclass="ovr"))  # type: ignore[arg-type]
-    settings = expand_grid(varied, bases)
-    cv = _FOLDS if folds is None else folds
-    # A pipe or a device has no folder to keep a journal in.
-    resumable = out is not None and (out.is_file() or not out.exists())
-    journal = sweep_journal(out.resolve(), dataset, settings, tests, cv, seed) if out and resumable else None
-    sweep = sweep_study(dataset, varied, settings, tests, cv, seed, journal)
+    with workplace(data.reading, cluster) as place:
+        dataset, tests = place.load_or_sample(data), [data.reading.read(source) for source in sources]
+        if data.classes:
+            aligned = map(fit_encoding(dataset).align, tests)
+            tests = [
+                table.take(label_codes(table, dataset.target, dataset.classes) >= 0) for table in aligned
+            ]
+        if dataset.targets is not None and "perceptron" in bases and learner.perceptron.multiclass is None:
+            # As in `fit`, a perceptron on a pattern file is a threshold net.
+            net = bases["perceptron"]
+            bases["perceptron"] = replace(net, settings=replace(net.settings, multiclass="ovr"))  # type: ignore[arg-type]
+        settings = expand_grid(varied, bases)
+        cv = _FOLDS if folds is None else folds
+        # A pipe or a device has no folder to keep a journal in.
+        resumable = out is not None and (out.is_file() or not out.exists())
+        journal = (
+            sweep_journal(out.resolve(), dataset, settings, tests, cv, seed) if out and resumable else None
+        )
+        sweep = sweep_study(dataset, varied, settings, tests, cv, seed, journal, place.tasks)
     if out:
         write_csv(sweep_columns(sweep), out)
     if journal:

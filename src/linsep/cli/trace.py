@@ -9,6 +9,7 @@ from linsep.base.progress import note
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import PerceptronFlags, Seed
+from linsep.data.sources import input_files
 from linsep.data.write import write_csv
 from linsep.learn.perceptron.settings import TEXTBOOK
 from linsep.present.terminal import print_json
@@ -44,7 +45,7 @@ def command(
 
     Example: linsep trace iris --classes setosa,versicolor --rule step --updates-only
     """
-    check_outputs([out, animate], [data.source])
+    check_outputs([out, animate], input_files(data.source))
     if animate and animate.suffix.lower() not in (".gif", ".html", ".htm"):
         raise LinsepError(f"Cannot tell what kind of animation {animate} is; end its name in .gif or .html.")
     settings = perceptron.settings(seed, **TEXTBOOK)

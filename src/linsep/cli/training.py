@@ -1,19 +1,25 @@
 """Trains one model as the options ask, for `linsep fit` and `linsep plot`."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
 import typer
 
 from linsep.base.arrays import Ints
 from linsep.base.errors import LinsepError
 from linsep.base.progress import note
+from linsep.base.tasks import TaskMap
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import ModelOptions, flag_name
+from linsep.cli.scale import measured, workplace
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout
 from linsep.studies.fit import FitStudy, fit_study
 from linsep.studies.training import Recipe
+
+if TYPE_CHECKING:
+    from linsep.data.stream import Stream
 
 _TEST_SIZE = 0.2
 # Flags that a learner would silently ignore, unless another has one of these values.
@@ -32,12 +38,44 @@ FitTestSize = Annotated[
 ]
 
 
-def train_as_asked(data: DataOptions, learner: ModelOptions, test_size: float | None, seed: int) -> FitStudy:
+def train_as_asked(
+    data: DataOptions, learner: ModelOptions, test_size: float | None, seed: int, cluster: str | None = None
+) -> FitStudy:
     """Read, split, choose a model if none is named, and train. Each default that is taken gets a note."""
     recipe = learner.recipe(seed)
     if recipe:
         _refuse_idle_flags(learner, recipe.settings.kind)
-    dataset = data.load()
+    with workplace(data.reading, cluster) as place:
+        opened = place.open(data)
+        train = _train_in_memory if isinstance(opened, Dataset) else _train_streamed
+        return train(opened, recipe, learner, test_size, seed, place.tasks)  # type: ignore[arg-type]
+
+
+def _train_streamed(
+    stream: "Stream",
+    recipe: Recipe | None,
+    learner: ModelOptions,
+    test_size: float | None,
+    seed: int,
+    tasks: TaskMap,
+) -> FitStudy:
+    from linsep.studies.streamed_fit import fit_stream
+
+    split = measured(
+        stream, _TEST_SIZE if test_size is None else test_size, seed, log=recipe is None or recipe.log
+    )
+    recipe = recipe or _selected(stream.sample, np.flatnonzero(~split.sample_held), learner, seed, tasks)
+    return fit_stream(split, recipe)
+
+
+def _train_in_memory(
+    dataset: Dataset,
+    recipe: Recipe | None,
+    learner: ModelOptions,
+    test_size: float | None,
+    seed: int,
+    tasks: TaskMap,
+) -> FitStudy:
     if dataset.table.patterns is not None:
         dataset, recipe = _for_patterns(dataset, recipe, learner, seed)
         if test_size is None:
@@ -46,7 +84,9 @@ def train_as_asked(data: DataOptions, learner: ModelOptions, test_size: float | 
     train_rows, test_rows = holdout(dataset.y, _TEST_SIZE if test_size is None else test_size, seed)
     if test_size != 0 and not len(test_rows):
         note(f"{dataset.n_rows:,} rows are too few to hold that share out, so every row trains.")
-    return fit_study(dataset, recipe or _selected(dataset, train_rows, learner, seed), train_rows, test_rows)
+    return fit_study(
+        dataset, recipe or _selected(dataset, train_rows, learner, seed, tasks), train_rows, test_rows
+    )
 
 
 def _refuse_idle_flags(learner: ModelOptions, kind: str) -> None:
@@ -70,11 +110,17 @@ def _for_patterns(
     return dataset, recipe
 
 
-def _selected(dataset: Dataset, rows: Ints, learner: ModelOptions, seed: int) -> Recipe:
+def _selected(dataset: Dataset, rows: Ints, learner: ModelOptions, seed: int, tasks: TaskMap) -> Recipe:
     from linsep.studies.select import select_recipe
 
     selection = select_recipe(
-        dataset, rows, seed, log=learner.log, degree=learner.degree, class_weight=learner.class_weight
+        dataset,
+        rows,
+        seed,
+        log=learner.log,
+        degree=learner.degree,
+        class_weight=learner.class_weight,
+        tasks=tasks,
     )
     how = f"cross-validation on {selection.rows:,}" if selection.folds else "their fit to the"
     note(f"Compared {len(selection.candidates)} models by {how} training rows (--model names one).")

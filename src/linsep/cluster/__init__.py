@@ -1,1 +1,1 @@
-"""Maps over row blocks and tasks on Dask."""
+"""Dask: another place to keep blocks and to run tasks. Scheduling, transport and retries are Dask's own."""

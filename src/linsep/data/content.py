@@ -1,8 +1,12 @@
 """A file's bytes, unpacked and as UTF-8. A plain file stays on disk, for Polars to map."""
 
+import gzip
 import io
 import mmap
 import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -35,15 +39,8 @@ class Content:
             return stream.read()
 
     def head(self, skip: int = 0) -> bytes:
-        """Enough whole lines to show a table's layout. It stops inside a line that is past the limit."""
-        lines, size = [], 0
         with self.open() as stream:
-            while line := stream.readline(MAX_LINE_BYTES + 1):
-                lines.append(line)
-                size += len(line) if len(lines) > skip else 0
-                if len(line) > MAX_LINE_BYTES or (len(lines) >= skip + _HEAD_LINES and size >= _HEAD_BYTES):
-                    break
-        return b"".join(lines)
+            return head_of(stream, skip)
 
     def contains(self, text: str) -> bool:
         if isinstance(self.data, bytes):
@@ -55,36 +52,47 @@ class Content:
         return self.data.read_bytes() if isinstance(self.data, Path) else self.data
 
 
-def _gunzip(packed: Content) -> Content:
-    import gzip
-    import zlib
+def head_of(stream: BinaryIO, skip: int) -> bytes:
+    """Enough whole lines to show a table's layout. It stops inside a line that is past the limit."""
+    lines, size = [], 0
+    while line := stream.readline(MAX_LINE_BYTES + 1):
+        lines.append(line)
+        size += len(line) if len(lines) > skip else 0
+        if len(line) > MAX_LINE_BYTES or (len(lines) >= skip + _HEAD_LINES and size >= _HEAD_BYTES):
+            break
+    return b"".join(lines)
 
+
+@contextmanager
+def gzip_faults(name: str) -> Iterator[None]:
     try:
-        with packed.open() as stream, gzip.open(stream) as unpacked:
-            data = unpacked.read(_UNPACKED_AT_ONCE)
-            if len(data) == _UNPACKED_AT_ONCE:
-                # Measure the rest without keeping it, so that a refusal takes little memory.
-                size = unpacked.seek(MAX_UNPACKED_BYTES + 1)
-                if size > MAX_UNPACKED_BYTES:
-                    raise LinsepError(
-                        f"{packed.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; "
-                        "unpack it first, with gunzip."
-                    )
-                unpacked.seek(0)
-                data = unpacked.read(size)
-            return Content(packed.name, data)
+        yield
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise LinsepError(
-            f"{packed.name} is a damaged gzip file ({error}); fetch or pack it again."
-        ) from error
+        raise LinsepError(f"{name} is a damaged gzip file ({error}); fetch or pack it again.") from error
 
 
-def open_content(source: str | Path) -> Content:
-    """The unpacked bytes of a path, or of standard input for "-"."""
+def _gunzip(packed: Content) -> Content:
+    with gzip_faults(packed.name), packed.open() as stream, gzip.open(stream) as unpacked:
+        data = unpacked.read(_UNPACKED_AT_ONCE)
+        if len(data) == _UNPACKED_AT_ONCE:
+            # Measure the rest without keeping it, so that a refusal takes little memory.
+            size = unpacked.seek(MAX_UNPACKED_BYTES + 1)
+            if size > MAX_UNPACKED_BYTES:
+                raise LinsepError(
+                    f"{packed.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; "
+                    "unpack it first, with gunzip."
+                )
+            unpacked.seek(0)
+            data = unpacked.read(size)
+        return Content(packed.name, data)
+
+
+def open_content(source: str | Path, path: Path | None = None) -> Content:
+    """The unpacked bytes of a path, or of standard input for "-". Give `path` if it is known in full."""
     if source == "-":
         content = Content("standard input", sys.stdin.buffer.read())
     else:
-        path = Path(source).expanduser().absolute()
+        path = path or Path(source).expanduser().absolute()
         # A pipe can be read only once.
         content = Content(str(source), path if path.is_file() else path.read_bytes())
     return _gunzip(content) if content.start(2) == b"\x1f\x8b" else content
@@ -99,7 +107,7 @@ def is_plain_utf8(data: bytes) -> bool:
     return data.count(b"\r") == data.count(b"\r\n") and _is_utf8(data)
 
 
-def _encoding_of(raw: bytes, source: str) -> str:
+def encoding_of(raw: bytes, source: str) -> str:
     if _is_utf8(raw):
         return "utf-8"
     import charset_normalizer
@@ -113,21 +121,27 @@ def _encoding_of(raw: bytes, source: str) -> str:
     return best.encoding
 
 
-def decoded(content: Content, encoding: str | None) -> Content:
-    """The whole text as UTF-8, with \\n for each line end."""
-    raw = content.whole()
-    guessed = encoding is None
-    encoding = encoding or _encoding_of(raw, content.name)
+@contextmanager
+def decoding(name: str, encoding: str) -> Iterator[None]:
     try:
-        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
+        io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError as error:
         raise LinsepError(
             f"--encoding {encoding} is not a known encoding; try utf-8, cp1252 or utf-16."
         ) from error
+    try:
+        yield
     except UnicodeError as error:
-        raise LinsepError(
-            f"{content.name} is not in the encoding {encoding}; give another --encoding."
-        ) from error
+        raise LinsepError(f"{name} is not in the encoding {encoding}; give another --encoding.") from error
+
+
+def decoded(content: Content, encoding: str | None) -> Content:
+    """The whole text as UTF-8, with \\n for each line end."""
+    raw = content.whole()
+    guessed = encoding is None
+    encoding = encoding or encoding_of(raw, content.name)
+    with decoding(content.name, encoding):
+        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
     # Any bytes pass for Windows-1252, so that guess alone can be wrong.
     doubt = (f"{content.name} is read as Windows-1252 (--encoding overrules this).",)
     return Content(

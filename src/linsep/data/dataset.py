@@ -12,25 +12,15 @@ import numpy as np
 
 from linsep.base.arrays import Ints
 from linsep.base.errors import LinsepError
-from linsep.data.categories import MISSING_LEVEL, fit_category, missing_count
-from linsep.data.cells import Kind, counted, listed, quoted
+from linsep.data.cells import counted, listed, quoted
 from linsep.data.features import Survey, obvious_target, survey_columns, usable_features
-from linsep.data.labels import NO_LABEL, continuous_target, find_classes, match_classes
-from linsep.data.matrices import column_totals
+from linsep.data.labels import NO_LABEL, Classes, continuous_target, find_classes, match_classes, row_codes
 from linsep.data.read import as_table, read_table
+from linsep.data.statistics import Column, Statistics, numeric_readings
 from linsep.data.table import ReadOptions, Table
 from linsep.data.values import Reading, date_order, read_values
 
 _MOST_FRACTIONS_AS_CLASSES = 100
-
-
-class Column(NamedTuple):
-    """A feature. `mean` is None for a category, and in days since 1970 for a date."""
-
-    name: str
-    kind: Kind
-    missing: int
-    mean: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,23 +41,15 @@ class Dataset:
 
     @cached_property
     def numeric_readings(self) -> dict[str, Reading]:
-        return {name: reading for name, reading in self.readings.items() if reading.kind != "category"}
+        return numeric_readings(self.readings)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return Statistics.of(self.table, self.readings)
 
     @cached_property
     def features(self) -> tuple[Column, ...]:
-        numeric = self.numeric_readings
-        sums, counts = column_totals(read_values(self.table, numeric).matrix)
-        columns = {
-            name: Column(name, reading.kind, self.n_rows - count, total / count if count else None)
-            for (name, reading), total, count in zip(
-                numeric.items(), sums.tolist(), counts.tolist(), strict=True
-            )
-        }
-        return tuple(
-            columns.get(name)
-            or Column(name, "category", missing_count(self.table.coded(name).counts()), None)
-            for name in self.readings
-        )
+        return self.statistics.features
 
     def take(self, rows: Any) -> Dataset:
         """The rows at these positions, or under this mask, with the same classes."""
@@ -110,32 +92,87 @@ class Dataset:
         return chosen if len(codes) == len(self.classes) else chosen.take(y >= 0)
 
 
-def _labelled(table: Table, target: str, survey: Survey, wanted: Sequence[str]) -> Dataset:
-    """The rows that have a class, with no features yet."""
-    if (patterns := table.patterns) is not None and target == table.stated_target:
-        return Dataset(
-            table, target, tuple(patterns.classes), np.asarray(patterns.y, np.int32), {}, patterns.targets
+class Roles(NamedTuple):
+    target: str
+    surveys: dict[str, Survey]  # of the other columns
+    named: list[str]  # the features that the user named
+    notes: list[str]
+
+
+def class_column(table: Table, target: str) -> str:
+    return f"{table.source}, column {quoted(target)}"
+
+
+def find_roles(table: Table, target: str | int | None, features: Sequence[str] | None) -> Roles:
+    if table.n_rows == 0:
+        raise LinsepError(
+            f"{table.source} has no rows of data; add some or, if its one line is data, give --no-header."
         )
-    place = f"{table.source}, column {quoted(target)}"
+    surveys = survey_columns(table)
+    named = [table.find(name) for name in features or ()]
+    notes = []
+    if target is None:
+        target = obvious_target(
+            table, {name: survey for name, survey in surveys.items() if name not in named}
+        )
+        if table.stored_patterns is None:
+            notes.append(f"The class is taken from the column {quoted(target)} (--target picks another).")
+    target = table.find(target)
+    if target in named:
+        raise LinsepError(
+            f"{quoted(target)} is the class column, so it cannot be a feature; take it out of --features."
+        )
+    survey = surveys.pop(target)
     if survey.kind == "number" and not survey.whole and survey.distinct > _MOST_FRACTIONS_AS_CLASSES:
-        raise continuous_target(place, table.cells(target).n_unique(), table.n_rows)
-    coded = table.coded(target)
-    classes = find_classes(coded.counts(), place, wanted)
-    y = np.array([classes.codes.get(spelling, NO_LABEL) for spelling in coded.spellings], np.int32)[
-        coded.codes
-    ]
+        raise continuous_target(class_column(table, target), table.cells(target).n_unique(), table.n_rows)
+    return Roles(target, surveys, named, notes)
+
+
+def find_readings(table: Table, roles: Roles) -> tuple[dict[str, Reading], list[str]]:
+    """How to read each feature, and a note on each column that is left out."""
+    names, left_out = (roles.named, []) if roles.named else usable_features(table, roles.surveys)
+    if not names:
+        remedy = (
+            f"name any of {listed(roles.surveys)} with --features"
+            if roles.surveys
+            else "if it has, give --separator"
+        )
+        raise LinsepError(
+            f"{table.source} has no feature column beside the class {quoted(roles.target)}; {remedy}."
+        )
+    shared, kinds = cache(Reading), {name: roles.surveys[name].kind or "number" for name in names}
+    return {
+        name: shared(kind, date_order(table, name) if kind == "date" else None)
+        for name, kind in kinds.items()
+    }, left_out
+
+
+def unlabelled_note(count: int, first_line: int) -> str:
+    return f"Left out {counted(count, 'row')} with no label, the first on line {first_line}."
+
+
+def labelled_rows(table: Table, target: str, classes: Classes) -> Dataset:
+    """The rows that have a class, with no features yet."""
+    y = row_codes(table.coded(target), classes.codes)
     dataset = Dataset(table, target, classes.names, y, {}, notes=tuple(classes.notes))
     unlabelled = np.flatnonzero(y == NO_LABEL)
     if not len(unlabelled):
         return dataset
-    note = (
-        f"Left out {counted(len(unlabelled), 'row')} with no label, the first on line "
-        f"{table.lines[unlabelled[0]]}."
-    )
+    note = unlabelled_note(len(unlabelled), table.lines[unlabelled[0]])
     return replace(dataset.take(y >= 0), notes=(*dataset.notes, note))
 
 
-def _with_chosen_classes(dataset: Dataset, classes: Sequence[str] | None, positive: str | None) -> Dataset:
+def _labelled(table: Table, target: str, wanted: Sequence[str]) -> Dataset:
+    if (patterns := table.patterns) is not None and target == table.stated_target:
+        return Dataset(
+            table, target, tuple(patterns.classes), np.asarray(patterns.y, np.int32), {}, patterns.targets
+        )
+    return labelled_rows(
+        table, target, find_classes(table.coded(target).counts(), class_column(table, target), wanted)
+    )
+
+
+def with_chosen_classes(dataset: Dataset, classes: Sequence[str] | None, positive: str | None) -> Dataset:
     if classes:
         dataset = dataset.with_classes(
             [dataset.classes[code] for code in sorted(map(dataset.class_code, classes))]
@@ -157,44 +194,15 @@ def _with_chosen_classes(dataset: Dataset, classes: Sequence[str] | None, positi
     return dataset.with_classes([*(name for name in dataset.classes if name != last), last])
 
 
-def _feature_notes(dataset: Dataset) -> list[str]:
-    def named(kind: Kind) -> list[str]:
-        return [name for name, reading in dataset.readings.items() if reading.kind == kind]
-
-    categories = [fit_category(name, dataset.table.coded(name).counts()) for name in named("category")]
-    gappy = {c.name: c.missing for c in dataset.features if c.missing and c.kind != "category"}
-    decisions = {
-        "Read as true (1) or false (0)": named("boolean"),
-        "Read as dates, in days since 1970": named("date"),
-        "Read as categories, with a column of 0 or 1 for each value": named("category"),
-        "Rare values are pooled into one": [column.name for column in categories if column.other is not None],
-        "Missing cells count as a category": [
-            column.name for column in categories if MISSING_LEVEL in column.levels
-        ],
-        f"The training rows' mean fills {counted(sum(gappy.values()), 'missing cell')}": list(gappy),
-    }
-    return [f"{decision}: {listed(names, 8)}." for decision, names in decisions.items() if names]
-
-
-def _with_features(dataset: Dataset, surveys: Mapping[str, Survey]) -> Dataset:
+def with_readings(dataset: Dataset, readings: Mapping[str, Reading]) -> Dataset:
     """The dataset with these columns as its features, parsed once and for all."""
     table = dataset.table.compacted()
-    shared = cache(Reading)
-    readings = {
-        name: shared(survey.kind or "number", date_order(table, name) if survey.kind == "date" else None)
-        for name, survey in surveys.items()
-    }
     dataset = replace(dataset, table=table, readings=readings)
-    if table.sparse:
+    if table.matrix is not None:
         return dataset
-    if table.matrix is None:
-        values, notes = read_values(table, dataset.numeric_readings)
-        dataset = replace(
-            dataset,
-            table=table.with_numbers(list(dataset.numeric_readings), values),
-            notes=(*dataset.notes, *notes),
-        )
-    return replace(dataset, notes=(*dataset.notes, *_feature_notes(dataset)))
+    values, notes = read_values(table, dataset.numeric_readings)
+    table = table.with_numbers(list(dataset.numeric_readings), values)
+    return replace(dataset, table=table, notes=(*dataset.notes, *notes))
 
 
 def load_dataset(
@@ -214,36 +222,14 @@ def load_dataset(
     """
     table = read_table(source, options) if isinstance(source, str | Path) else as_table(source)
     table = table.without_spacers().compacted()
-    if table.n_rows == 0:
-        raise LinsepError(
-            f"{table.source} has no rows of data; add some or, if its one line is data, give --no-header."
-        )
-    surveys = survey_columns(table)
-    named = [table.find(name) for name in features or ()]
-    notes = list(table.notes)
-    if target is None:
-        target = obvious_target(
-            table, {name: survey for name, survey in surveys.items() if name not in named}
-        )
-        if table.stored_patterns is None:
-            notes.append(f"The class is taken from the column {quoted(target)} (--target picks another).")
-    target = table.find(target)
-    if target in named:
-        raise LinsepError(
-            f"{quoted(target)} is the class column, so it cannot be a feature; take it out of --features."
-        )
-    labelled = _labelled(table, target, surveys.pop(target), [str(name) for name in classes or ()])
-    dataset = _with_chosen_classes(labelled, classes, positive)
-    names, left_out = (named, []) if named else usable_features(table, surveys)
-    if not names:
-        remedy = (
-            f"name any of {listed(surveys)} with --features" if surveys else "if it has, give --separator"
-        )
-        raise LinsepError(
-            f"{table.source} has no feature column beside the class {quoted(target)}; {remedy}."
-        )
-    dataset = replace(dataset, notes=(*notes, *dataset.notes, *left_out))
-    return _with_features(dataset, {name: surveys[name] for name in names})
+    roles = find_roles(table, target, features)
+    labelled = _labelled(table, roles.target, [str(name) for name in classes or ()])
+    dataset = with_chosen_classes(labelled, classes, positive)
+    readings, left_out = find_readings(table, roles)
+    dataset = with_readings(
+        replace(dataset, notes=(*table.notes, *roles.notes, *dataset.notes, *left_out)), readings
+    )
+    return dataset if table.sparse else replace(dataset, notes=(*dataset.notes, *dataset.statistics.notes()))
 
 
 def label_codes(table: Table, target: str, classes: Sequence[str]) -> Ints:

@@ -17,7 +17,7 @@ from linsep.data.body import drop_margins, drop_non_data
 from linsep.data.cells import counted
 from linsep.data.content import MAX_LINE_BYTES, Content, decoded, is_plain_utf8
 from linsep.data.dialect import SPACED_CELL, SPACES, Dialect, find_dialect, named_separator
-from linsep.data.footer import drop_footer
+from linsep.data.footer import TotalsAbove, drop_footer
 from linsep.data.header import HEAD_ROWS, Heading, Rows, find_heading
 from linsep.data.numbers import find_decimal, is_plain_number
 from linsep.data.table import ReadOptions, Table, storage_keys
@@ -33,6 +33,7 @@ class Layout:
     lines_above: int  # before the first row of data
     decimal: str | None
     floats: frozenset[int]  # the columns to parse while reading; the others are kept as text
+    lines_before: int = 0  # of the file, where the content is only a later part of it
 
     @property
     def keys(self) -> list[str]:
@@ -99,7 +100,7 @@ def scan_cells(data: Path | bytes, layout: Layout, *, parse_floats: bool) -> pl.
 
 def _table(content: Content, frame: pl.DataFrame, layout: Layout) -> Table:
     heading = layout.heading
-    table = Table.of(content.name, heading.names, frame, layout.lines_above + 1)
+    table = Table.of(content.name, heading.names, frame, layout.lines_before + layout.lines_above + 1)
     return replace(
         table, notes=content.notes + heading.notes, has_header=heading.has_header, decimal=layout.decimal
     )
@@ -151,7 +152,7 @@ def _even_rows(text: str, layout: Layout, source: str) -> Iterator[tuple[int, li
     width, quote = len(layout.heading.names), layout.dialect.quote
     spaced = layout.dialect.separator in SPACED_CELL
     for before, row in layout.dialect.split(text):
-        line = layout.lines_above + before + 1
+        line = layout.lines_before + layout.lines_above + before + 1
         if len(row) > width and "".join(row[width:]).strip():
             remedy = "put quotes round a cell that holds " + ("a space" if spaced else "the separator")
             raise LinsepError(
@@ -195,6 +196,7 @@ def _short_lines(table: Table, content: Content, layout: Layout) -> tuple[Ints, 
     text = pl.scan_lines(content.data, glob=False).with_row_index("number", 1).slice(layout.lines_above)
     short = text.filter(whole & (count <= table.names.index(last))).select("number", count).collect()
     lines, counts = short.to_numpy().astype(np.int64).T
+    lines += layout.lines_before
     starts_a_row = np.isin(lines, table.lines)
     return lines[starts_a_row], counts[starts_a_row]
 
@@ -214,7 +216,9 @@ def _check_short_rows(table: Table, lines: Ints, counts: Ints, layout: Layout) -
     )
 
 
-def read_rows(content: Content, layout: Layout, *, last: bool = True) -> Table:
+def read_rows(
+    content: Content, layout: Layout, *, last: bool = True, totals_above: TotalsAbove | None = None
+) -> Table:
     """The rows of data under the heading. Only the `last` part of a file can end in totals."""
     table = _read_regular(content, layout)
     # The head was plain UTF-8, but the rest need not be.
@@ -223,7 +227,7 @@ def read_rows(content: Content, layout: Layout, *, last: bool = True) -> Table:
         table = _read_regular(content, layout)
     table = table or _read_irregular(content, layout)
     if last:
-        table = drop_footer(table)
+        table = drop_footer(table, totals_above)
     lines, counts = _short_lines(table, content, layout)
     return _check_short_rows(drop_non_data(table, layout.heading.names, lines), lines, counts, layout)
 

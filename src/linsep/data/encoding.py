@@ -25,7 +25,8 @@ from linsep.data.columns import (
     product_from_json,
     require,
 )
-from linsep.data.matrices import column_sums, column_totals, fill_blocks
+from linsep.data.matrices import column_sums, fill_blocks
+from linsep.data.statistics import Statistics
 from linsep.data.table import Table
 from linsep.data.values import Reading, read_values
 
@@ -75,11 +76,31 @@ class Encoding:
         features = [column.name for column in self.columns]
         return align(table, Trained(features, self.table_names, self.target, self.had_header))
 
-    def _number_values(self, table: Table) -> Matrix:
-        readings = self._readings
-        if not table.sparse and not readings.keys() <= table.keys.keys():
-            readings = {table.find(name): reading for name, reading in readings.items()}
+    def _mostly_zeros(self, n_rows: int) -> bool:
+        width = sum(1 if isinstance(column, NumberColumn) else len(column.levels) for column in self.columns)
+        return width > 4 * len(self.columns) and (width > 500 or n_rows * width > 50_000_000)
+
+    def is_sparse(self, n_rows: int) -> bool:
+        """Whether the design of a dense table of so many rows is CSR."""
+        return not self.products and self._mostly_zeros(n_rows)
+
+    def row_values(self, n_rows: int) -> int:
+        """About how many floats' room a row of that design takes."""
+        return 2 * len(self.columns) if self.is_sparse(n_rows) else len(self.names)
+
+    def _readings_in(self, table: Table) -> dict[str, Reading]:
+        if table.sparse or self._readings.keys() <= table.keys.keys():
+            return self._readings
+        return {table.find(name): reading for name, reading in self._readings.items()}
+
+    def parsed(self, table: Table) -> Table:
+        """An aligned table with its numbers read, and with what `apply` would say of them among its notes."""
+        table, readings = table.compacted(), self._readings_in(table)
         values, notes = read_values(table, readings)
+        return table.with_numbers(list(readings), values).noted(*notes)
+
+    def _number_values(self, table: Table) -> Matrix:
+        values, notes = read_values(table, self._readings_in(table))
         for text in notes:
             note(text)
         logged = [place for place, column in enumerate(self._numbers) if column.log_floor is not None]
@@ -107,8 +128,7 @@ class Encoding:
             for j, c in enumerate(self.columns)
             if isinstance(c, CategoryColumn)
         }
-        mostly_zeros = width > 4 * len(self.columns) and (width > 500 or n_rows * width > 50_000_000)
-        if not mostly_zeros:
+        if not self._mostly_zeros(table.rows_in_all or n_rows):
             design = np.zeros((n_rows, width))
             design[:, starts[:-1][is_number]] = values
             for j, slot in slots.items():
@@ -173,15 +193,6 @@ class Encoding:
             raise LinsepError("The model's column encoding is damaged; train the model again.") from error
 
 
-def _log_floors(values: Floats) -> list[float | None]:
-    """Half the smallest positive value of each column that has no negative one and is more than a flag."""
-    smallest = np.min(values, axis=0, where=values > 0, initial=np.inf)
-    suited = ~(values < 0).any(axis=0) & (values > smallest).any(axis=0)
-    return [
-        floor / 2 or floor if suits else None for floor, suits in zip(smallest.tolist(), suited, strict=True)
-    ]
-
-
 def _centre(values: Floats) -> float:
     mean, spread = float(values.mean()), float(values.std())
     return float(round(mean, -int(np.floor(np.log10(spread))))) if 0 < spread < abs(mean) / 2 else 0.0
@@ -228,24 +239,24 @@ def fit_encoding(
     >>> encoding.apply(dataset.table)[1].tolist()
     [3.0, 0.0, 1.0]
     """
-    check_choice("--degree", degree, [1, 2])
-    table = dataset.table if rows is None else dataset.table.take(rows)
-    numeric = dataset.numeric_readings
-    fills = [0.0] * len(numeric)
-    floors: Sequence[float | None] = [None] * len(numeric)
+    dataset = dataset if rows is None else replace(dataset, table=dataset.table.take(rows))
     # What a sparse file leaves out is 0, and logarithms would fill in those zeros.
-    if not table.sparse:
-        values = read_values(table, numeric).matrix
-        sums, counts = column_totals(values)
-        fills = np.nan_to_num(sums / np.maximum(counts, 1)).tolist()
-        floors = _log_floors(values) if log else floors
+    statistics = None if dataset.table.sparse else Statistics.of(dataset.table, dataset.readings, log=log)
+    return encoding_from(statistics, dataset, log=log, degree=degree)
+
+
+def encoding_from(statistics: Statistics | None, dataset: Dataset, *, log: bool, degree: int) -> Encoding:
+    """`dataset` may be a sample of the rows that `statistics` are of: it only centres the products."""
+    check_choice("--degree", degree, [1, 2])
+    table, numeric = dataset.table, dataset.numeric_readings
+    fills = statistics.means if statistics else [0.0] * len(numeric)
+    floors: Sequence[float | None] = statistics.log_floors if statistics and log else [None] * len(numeric)
+    spellings = statistics.spellings if statistics else {}
     numbers = {
         name: NumberColumn(name, kind, fill, floor if kind == "number" else None, day_first)
         for (name, (kind, day_first)), fill, floor in zip(numeric.items(), fills, floors, strict=True)
     }
-    columns = tuple(
-        numbers.get(name) or fit_category(name, table.coded(name).counts()) for name in dataset.readings
-    )
+    columns = tuple(numbers.get(name) or fit_category(name, spellings[name]) for name in dataset.readings)
     encoding = Encoding(
         columns, (), degree, () if table.sparse else table.names, dataset.target, table.has_header
     )

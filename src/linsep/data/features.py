@@ -166,7 +166,8 @@ def _is_numeric_id(table: Table, name: str) -> bool:
     values = values[np.isfinite(values)]
     low, span = values.min(), np.ptp(values) + 1
     is_first = name == table.names[0]
-    if span <= 1.1 * len(values) and len(np.unique(values)) == len(values):
+    count = len(values) * (table.rows_in_all or table.n_rows) / table.n_rows
+    if 0.9 * count <= span <= 1.1 * count and len(np.unique(values)) == len(values):
         return len(values) >= 20 or (is_first and low in (0, 1) and len(values) >= 6)
     if len(values) < 20 or low < 0:
         return False
@@ -174,9 +175,7 @@ def _is_numeric_id(table: Table, name: str) -> bool:
         return _CODE_NAME.fullmatch(name) is not None
     is_timestamp = 1e9 <= low <= 2e9 and span < 1e9
     # pandas saves its index under no name, with gaps where rows were filtered out.
-    return bool(
-        (np.median(values) >= 1e5 and not is_timestamp) or span <= 4 * len(values) or table.has_header
-    )
+    return bool((np.median(values) >= 1e5 and not is_timestamp) or span <= 4 * count or table.has_header)
 
 
 def _why_left_out(table: Table, name: str, survey: Survey, alone: bool) -> str | None:

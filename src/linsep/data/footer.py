@@ -1,11 +1,13 @@
 """Totals, notes and empty rows at the end of a table."""
 
 import re
+from collections.abc import Callable, Mapping
 from itertools import islice
 
 import numpy as np
 import polars as pl
 
+from linsep.base.arrays import Floats
 from linsep.data.body import empty_rows
 from linsep.data.cells import as_text, fold, is_total, quoted
 from linsep.data.numbers import is_number, is_word, parse_numbers
@@ -17,12 +19,15 @@ _MOST_FOOTER_ROWS = 12
 _ROWS_LOOKED_AT = 40
 _COLUMNS_LOOKED_AT = 40
 
+# For the last part of a file: each column's sum and count in the other parts. It costs a pass over them.
+TotalsAbove = Callable[[], Mapping[str, Floats]]
+
 
 class _Tail:
     """A table's last rows, as text, to be judged against those above them."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, totals_above: TotalsAbove | None) -> None:
+        self.table, self.totals_above = table, totals_above
         self.names = table.names[:_COLUMNS_LOOKED_AT]
         self.first = max(0, table.n_rows - _ROWS_LOOKED_AT)
         columns = [table.cells(name).slice(self.first).to_list() for name in self.names]
@@ -37,8 +42,8 @@ class _Tail:
         above = self._above(row, column)
         return 2 * sum(map(is_number, above)) > len(above)
 
-    def _sums_up(self, row: int, column: int, *, or_mean: bool = False) -> bool:
-        """Whether a cell is the sum of its column, above any other summary rows."""
+    def _sums_up(self, row: int, column: int, *, or_mean: bool = False, roughly: bool = False) -> bool:
+        """Whether a cell is the sum of its column, above any other summary rows; `roughly`, if it may be."""
         end = row
         while end > 0 and any(_SUMMARY.fullmatch(fold(cell)) for cell in self.rows[end - 1]):
             end -= 1
@@ -49,10 +54,14 @@ class _Tail:
             return False
         above = self.table.numbers(self.names[column])[: self.first + end]
         above = above[np.isfinite(above)]
-        if np.count_nonzero(above) < 3:
+        if roughly:
+            return bool(abs(near[-1]) > np.abs(above).max(initial=0))
+        total, count = self.totals_above()[self.names[column]] if self.totals_above else (0.0, 0)
+        if np.count_nonzero(above) + count * bool(total) < 3:
             return False
-        is_mean = or_mean and np.isclose(near[-1], above.mean(), rtol=5e-3, atol=0)
-        return bool(is_mean or np.isclose(near[-1], above.sum(), rtol=1e-4, atol=0))
+        total, count = total + above.sum(), count + len(above)
+        is_mean = or_mean and np.isclose(near[-1], total / count, rtol=5e-3, atol=0)
+        return bool(is_mean or np.isclose(near[-1], total, rtol=1e-4, atol=0))
 
     def _is_totals(self, row: int) -> bool:
         cells = self.rows[row]
@@ -72,9 +81,13 @@ class _Tail:
         if self.first + row < 5 or len(words) > 1:
             return False
         # With no telling word, the numbers must be sums, but for an ID or a class.
-        misses = (column for column in numbers if not self._sums_up(row, column))
         allowed = min(2, len(numbers) - 2)
-        return allowed >= 0 and len(list(islice(misses, allowed + 1))) <= allowed
+
+        def few_miss(roughly: bool) -> bool:
+            misses = (column for column in numbers if not self._sums_up(row, column, roughly=roughly))
+            return len(list(islice(misses, allowed + 1))) <= allowed
+
+        return allowed >= 0 and (self.totals_above is None or few_miss(True)) and few_miss(False)
 
     def _is_note(self, row: int) -> bool:
         """Words in the first cell alone, set apart from the data or unlike it."""
@@ -104,10 +117,10 @@ def _without_empty_end(table: Table) -> Table:
     return _head(table, table.n_rows - int(at_the_end.sum()))
 
 
-def drop_footer(table: Table) -> Table:
+def drop_footer(table: Table, totals_above: TotalsAbove | None = None) -> Table:
     """Leave out what follows the data. This is for a whole table of cells, or its last batch."""
     table = _without_empty_end(table)
-    tail = _Tail(table)
+    tail = _Tail(table, totals_above)
     end, notes = table.n_rows, []
     for row in reversed(range(max(1, len(tail.rows) - _MOST_FOOTER_ROWS), len(tail.rows))):
         start = next(filter(None, tail.rows[row]), None)

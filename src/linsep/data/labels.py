@@ -5,6 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+import numpy as np
+
+from linsep.base.arrays import Ints
 from linsep.base.errors import LinsepError, check_limit
 from linsep.data.cells import (
     MISSING_WORDS,
@@ -20,6 +23,7 @@ from linsep.data.cells import (
     word_identity,
 )
 from linsep.data.numbers import is_plain_number
+from linsep.data.table import Coded
 
 MAX_CLASSES = 1000
 NO_LABEL = -1
@@ -149,6 +153,11 @@ def find_classes(counts: Mapping[str, int], place: str, wanted: Collection[str] 
     ]
     codes = {label: code for code, key in enumerate(order) for label in groups[key]}
     return Classes(names, codes | dict.fromkeys(gaps, NO_LABEL), notes)
+
+
+def row_codes(coded: Coded, codes: Mapping[str, int]) -> Ints:
+    """Each row's class, given each spelling's."""
+    return np.array([codes.get(spelling, NO_LABEL) for spelling in coded.spellings], np.int32)[coded.codes]
 
 
 def match_classes(labels: Sequence[str], classes: Sequence[str]) -> list[int]:

@@ -11,19 +11,27 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linsep.base.errors import LinsepError, check_choice, check_number
+from linsep.base.errors import LinsepError
 from linsep.data.bundled import BUNDLED, bundled_text
 from linsep.data.cells import as_text, tidy
 from linsep.data.content import Content, decoded, is_plain_utf8, open_content
 from linsep.data.delimited import read_delimited
+from linsep.data.joining import Shape, join_tables
 from linsep.data.patterns import looks_like_patterns, parse_patterns
+from linsep.data.sources import files_of, is_collection
 from linsep.data.table import ReadOptions, Table, storage_keys
 
 _LIBSVM_ROW = re.compile(r"\s*(?:[-+\w.]+(?:\s+|$))?(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*+)")
 _JSON_REMARK = r"^[ \t]*(?:```|//|#).*\n?"
 _JSON = re.compile(rf'(?:{_JSON_REMARK}|\s)*+(\[\s*)?\{{\s*"', re.MULTILINE)
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_COLUMN_GROUPS = 6
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
 _ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\b", re.IGNORECASE)
+
+
+class NoSuchFile(LinsepError):
+    path: Path
 
 
 def _named(source: str, frame: pl.DataFrame, **details: Any) -> Table:
@@ -50,12 +58,35 @@ def _parsing(source: str, form: str) -> Iterator[None]:
         raise LinsepError(f"{source} is not valid {form} ({reason}); export it again.") from error
 
 
-def _read_parquet(content: Content) -> Table:
+def is_parquet(start: bytes) -> bool:
+    return start.startswith(b"PAR1") and b"\0" in start[:64]
+
+
+def parquet_size(content: Content) -> tuple[int, int]:
+    """Its rows and columns, from its footer."""
     with _parsing(content.name, "Parquet"):
         cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=False)
-        frame = cells.collect()
+        return cells.select(pl.len()).collect().item(), len(cells.collect_schema())
+
+
+def read_parquet(content: Content, options: ReadOptions, rows: tuple[int, int] | None = None) -> Table:
+    """`rows` is the first row and the count of rows of a part."""
+    with _parsing(content.name, "Parquet"):
+        by_folder = options.partitioned and isinstance(content.data, Path)
+        cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=by_folder)
+        if rows is None:
+            frame = cells.collect()
+        else:
+            cells, width = cells.slice(*rows), len(cells.collect_schema())
+            # Polars holds all of a row group for any slice of it, so it gets a few columns at a time.
+            groups = np.array_split(np.arange(width), min(width, _COLUMN_GROUPS))
+            frame = pl.DataFrame(
+                [one for group in groups for one in cells.select(pl.nth(group.tolist())).collect()]
+            )
     typed = cells.select(pl.nth(place).alias(key) for place, key in enumerate(storage_keys(frame.width)))
-    return _named(content.name, frame, typed=typed)
+    if rows is None:
+        return _named(content.name, frame, typed=typed)
+    return _named(content.name, frame, first_line=rows[0] + 1)
 
 
 def _read_json(content: Content) -> Table:
@@ -85,7 +116,7 @@ def _looks_like_libsvm(head: str) -> bool:
 
 def _read_text(content: Content, options: ReadOptions) -> Table:
     skip = options.skip or 0
-    if options.encoding is None and _is_binary(content.start(1024)):
+    if not may_be_text(content.start(1024), options):
         raise LinsepError(
             f"{content.name} is not a table in a format that linsep reads; save it as CSV or, if it "
             "is text, give --encoding."
@@ -93,61 +124,89 @@ def _read_text(content: Content, options: ReadOptions) -> Table:
     if options.encoding or not is_plain_utf8(content.head(skip)):
         content = decoded(content, options.encoding)
     head = content.head(skip).decode(errors="ignore").removeprefix("\ufeff")
-    if options.separator is None:
-        if _JSON.match(head):
-            return _read_json(content)
-        if _ARFF.match(head):
-            from linsep.data.arff import read_arff
+    if is_delimited(head, options):
+        return read_delimited(content, head, options)
+    if _JSON.match(head):
+        return _read_json(content)
+    if _ARFF.match(head):
+        from linsep.data.arff import read_arff
 
-            return read_arff(content)
-        if _looks_like_libsvm(head):
-            from linsep.data.libsvm import read_libsvm
+        return read_arff(content)
+    if _looks_like_libsvm(head):
+        from linsep.data.libsvm import read_libsvm
 
-            return read_libsvm(content)
-        if looks_like_patterns(head):
-            return _read_patterns(content)
-    return read_delimited(content, head, options)
+        return read_libsvm(content)
+    return _read_patterns(content)
+
+
+def is_delimited(head: str, options: ReadOptions) -> bool:
+    others = (_JSON.match, _ARFF.match, _looks_like_libsvm, looks_like_patterns)
+    return options.separator is not None or not any(is_other(head) for is_other in others)
+
+
+def may_be_text(start: bytes, options: ReadOptions) -> bool:
+    binary = options.encoding is None and _is_binary(start[:1024])
+    return not (binary or start.startswith(_WORKBOOKS)) and options.sheet is None
 
 
 def _read_content(content: Content, options: ReadOptions) -> Table:
     """The format is told by what the file holds, never by its name."""
-    magic = content.start(4)
-    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+    start = content.start(64)
+    if start.startswith(_WORKBOOKS):
         from linsep.data.workbook import read_workbook
 
         return read_workbook(content, options)
     if options.sheet is not None:
         raise LinsepError(f"{content.name} is not a workbook, so it has no sheets; leave out --sheet.")
-    if magic == b"PAR1" and b"\0" in content.start(64):
-        return _read_parquet(content)
+    if is_parquet(start):
+        return read_parquet(content, options)
     return _read_text(content, options)
 
 
+@contextmanager
+def reading(source: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        missing = NoSuchFile(
+            f"There is no file {source}; give the path of a table, or one of {', '.join(BUNDLED)}."
+        )
+        missing.path = Path(error.filename or source)
+        raise missing from error
+    except OSError as error:
+        raise LinsepError(f"Cannot read {source}: {error.strerror or error}.") from error
+
+
+def read_file(source: str | Path, options: ReadOptions, path: Path | None = None) -> Table:
+    with reading(source):
+        return replace(_read_content(open_content(source, path), options), day_first=options.day_first)
+
+
+def is_bundled(source: str | Path) -> bool:
+    return isinstance(source, str) and source.lower() in BUNDLED and not Path(source).is_file()
+
+
 def read_table(source: str | Path, options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008
-    """Read a path, a bundled name, or standard input for "-".
+    """Read a path, a folder or glob of like files, a bundled name, or "-" for standard input.
 
     >>> table = read_table("iris")
     >>> table.n_rows, len(table.names)
     (150, 5)
     """
-    if options.decimal is not None:
-        check_choice("--decimal", options.decimal, [".", ","])
-    if options.skip is not None:
-        check_number("--skip", options.skip, whole=True)
-    try:
-        if isinstance(source, str) and source.lower() in BUNDLED and not Path(source).is_file():
-            content = Content(source, bundled_text(source.lower()).encode())
-        else:
-            content = open_content(source)
+    options.check()
+    if is_bundled(source):
+        content = Content(str(source), bundled_text(str(source).lower()).encode())
         return replace(_read_content(content, options), day_first=options.day_first)
-    except FileNotFoundError as error:
-        raise LinsepError(
-            f"There is no file {source}; give the path of a table, or one of {', '.join(BUNDLED)}."
-        ) from error
-    except IsADirectoryError as error:
-        raise LinsepError(f"{source} is a folder; give the path of a table.") from error
-    except OSError as error:
-        raise LinsepError(f"Cannot read {source}: {error.strerror or error}.") from error
+    if not is_collection(source):
+        return read_file(source, options)
+    first, *others = files_of(source)
+    options = replace(options, partitioned=True)
+    table = read_file(first, options)
+    if not others:
+        return table
+    shape = Shape.of(table)
+    tables = [table, *(shape.conform(read_file(file, shape.options(options))) for file in others)]
+    return join_tables(str(source), [one.compacted() for one in tables])
 
 
 def as_series(values: Any) -> pl.Series:

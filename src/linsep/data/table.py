@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
-from linsep.base.errors import LinsepError
-from linsep.data.cells import as_text, fold, listed, quoted
+from linsep.base.errors import LinsepError, check_choice, check_number
+from linsep.data.cells import as_text, fold, is_blank, listed, quoted
 from linsep.data.matrices import take_rows
 from linsep.data.numbers import parse_numbers
 
@@ -58,6 +58,13 @@ class ReadOptions:
     skip: int | None = None
     sheet: str | None = None
     day_first: bool | None = None
+    partitioned: bool = False  # a Parquet file is one of many, and a folder named key=value gives it a column
+
+    def check(self) -> None:
+        if self.decimal is not None:
+            check_choice("--decimal", self.decimal, [".", ","])
+        if self.skip is not None:
+            check_number("--skip", self.skip, whole=True)
 
 
 class Coded(NamedTuple):
@@ -104,6 +111,7 @@ class Table:
     places: Mapping[str, int] = field(default_factory=dict)  # each key's column of `matrix`
     typed: pl.LazyFrame | None = None  # the cells before any was parsed, read again only on request
     rows: Ints | None = None  # of the stored ones; None is all
+    rows_in_all: int | None = None  # about, where this is a part or a sample of a table too large to hold
     _coded: dict[str, Coded] = field(default_factory=dict)
 
     @classmethod
@@ -157,11 +165,13 @@ class Table:
         return replace(self, rows=rows if self.rows is None else self.rows[rows])
 
     def without_spacers(self) -> Table:
-        return (
-            replace(self.take(~np.isin(self.lines, self.spacer_lines)), spacer_lines=())
-            if self.spacer_lines
-            else self
-        )
+        if not self.spacer_lines:
+            return self
+        rows = np.flatnonzero(np.isin(self.lines, self.spacer_lines))
+        # In a table of several files, rows of data may have the same lines.
+        for name in self.names if len(rows) > len(self.spacer_lines) else ():
+            rows = rows[is_blank(self.take(rows).cells(name)).to_numpy()]
+        return replace(self.take(np.delete(np.arange(self.n_rows), rows)), spacer_lines=())
 
     def sample(self, size: int) -> Table:
         """At most `size` rows from all through the table, the same each time."""

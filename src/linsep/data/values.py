@@ -74,7 +74,7 @@ def _unreadable(table: Table, name: str, kind: Kind, values: Floats) -> str | No
     what = {"number": "a finite number", "date": "a date", "boolean": "true or false"}[kind]
     place = f"{table.source}, line {table.lines[gaps[bad[0]]]}, column {quoted(name)}"
     fault = f"{place}: {quoted(cells[bad[0]].strip())} is not {what}"
-    if len(gaps) == len(values) and kind != "boolean":
+    if len(gaps) == len(values) and kind != "boolean" and table.rows_in_all is None:
         raise LinsepError(
             f"{fault}, nor is any other cell there; correct the column, or leave its cells empty."
         )

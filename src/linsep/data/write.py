@@ -1,7 +1,9 @@
 """Writes results as CSV that is safe to open in a spreadsheet."""
 
+import io
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -39,12 +41,25 @@ def write_rows(stream: BinaryIO, columns: Mapping[str, Any], *, header: bool = T
         stream.write(batch.write_csv(include_header=False).encode())
 
 
-def write_csv(columns: Mapping[str, Any], path: str | Path | None) -> None:
-    """Write columns, each an array or a list, as UTF-8 to `path`, or to standard output for None."""
+def csv_bytes(columns: Mapping[str, Any], header: bool) -> bytes:
+    stream = io.BytesIO()
+    write_rows(stream, columns, header=header)
+    return stream.getvalue()
+
+
+@contextmanager
+def csv_output(path: str | Path | None) -> Iterator[BinaryIO]:
+    """A file that is written whole or not at all, or standard output for None."""
     if path is None:
         sys.stdout.flush()
-        write_rows(sys.stdout.buffer, columns)
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     with atomic_output(path) as stream:
+        yield stream
+
+
+def write_csv(columns: Mapping[str, Any], path: str | Path | None) -> None:
+    """Write columns, each an array or a list, as UTF-8 to `path`, or to standard output for None."""
+    with csv_output(path) as stream:
         write_rows(stream, columns)

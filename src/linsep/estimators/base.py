@@ -1,7 +1,8 @@
 """What the estimators share: quick input checks, and prediction from `coef_` and `intercept_`."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,12 @@ from linsep.learn.fit import Fit
 from linsep.learn.scores import linear_scores
 from linsep.learn.weights import row_weights
 
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+if TYPE_CHECKING:
+    from linsep.learn.stored import StoredBlocks
+
+Result = TypeVar("Result")
+
+FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 class TrainingData(NamedTuple):
@@ -35,6 +41,25 @@ def seed_from(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31))
 
 
+def is_dask(X: Any) -> bool:
+    return hasattr(X, "__dask_graph__")
+
+
+def lazy_for_dask(method: Callable[[Any, Any], Result]) -> Callable[[Any, Any], Result]:
+    """Given a Dask array or frame, a method that predicts gives a Dask array."""
+
+    @wraps(method)
+    def predict(self: Any, X: Any) -> Result:
+        if not is_dask(X):
+            return method(self, X)
+        from linsep.estimators.distributed import lazily
+
+        check_is_fitted(self)
+        return lazily(self, getattr(self, method.__name__), X)
+
+    return predict
+
+
 class LinearClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -44,14 +69,29 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
 
+    @lazy_for_dask
     def decision_function(self, X: Any) -> Floats:
         """The scores, as (rows, classes); with two classes, those of the second, as (rows,)."""
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
+    @lazy_for_dask
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row."""
         return self._scores(X, lambda scores: self.classes_.take(self._decision.classes(scores)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy."""
+        if not is_dask(X):
+            return super().score(X, y, sample_weight)
+        from linsep.estimators.distributed import accuracy
+
+        return accuracy(self, X, y, sample_weight)
+
+    def _dask_blocks(self, X: Any, y: Any, sample_weight: Any) -> "StoredBlocks":
+        from linsep.estimators.distributed import training_blocks
+
+        return training_blocks(self, X, y, sample_weight)
 
     def _scores(self, X: Any, read: Callable[[Floats], NDArray[Any]] = lambda scores: scores) -> NDArray[Any]:
         if not hasattr(self, "coef_"):
@@ -71,14 +111,14 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
         """A float array or CSR matrix. A plain float array needs none of scikit-learn's slower checks."""
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in FLOATS
         if plain and not hasattr(self, "feature_names_in_"):
             if reset:
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == self.n_features_in_:
                 return X
         return validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=list(_FLOATS), ensure_all_finite=False
+            self, X, reset=reset, accept_sparse="csr", dtype=list(FLOATS), ensure_all_finite=False
         )
 
     def _training_data(
@@ -94,10 +134,10 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         if not is_sparse(X):
             X = c_order(X)
         elif not X.has_canonical_format:
-            X = _without_repeats(X)
+            X = without_repeats(X)
         if check_finite or hasattr(self, "feature_names_in_"):  # a learner could not name the column
             self._require_finite(X)
-        weights = _sample_weights(sample_weight, X.shape[0])
+        weights = sample_weights(sample_weight, X.shape[0])
         y = self._targets(y, X.shape[0], weights)
         return TrainingData(X, y, self._with_class_weights(y, weights))
 
@@ -136,10 +176,12 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
 
 class ProbabilisticClassifier(LinearClassifier):
+    @lazy_for_dask
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
         return self._scores(X, lambda scores: self._decision.probabilities(scores))
 
+    @lazy_for_dask
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithms of `predict_proba`, finite at any finite score."""
         return self._scores(X, lambda scores: self._decision.log_probabilities(scores))
@@ -153,7 +195,7 @@ def require_length(y: NDArray[Any], rows: int) -> NDArray[Any]:
     return y
 
 
-def _without_repeats(X: Matrix) -> Matrix:
+def without_repeats(X: Matrix) -> Matrix:
     """Columns out of order, as text vectorisers leave them, do no harm and are not worth a copy."""
     from linsep.kernels.rows import has_repeats, kernel_view
 
@@ -164,7 +206,7 @@ def _without_repeats(X: Matrix) -> Matrix:
     return X
 
 
-def _sample_weights(sample_weight: Any, rows: int) -> Floats | None:
+def sample_weights(sample_weight: Any, rows: int, some_positive: bool = True) -> Floats | None:
     if sample_weight is None:
         return None
     if isinstance(sample_weight, int | float | np.number):
@@ -178,6 +220,6 @@ def _sample_weights(sample_weight: Any, rows: int) -> Floats | None:
         )
     if weights.min() < 0:
         raise LinsepError(f"Negative values in sample_weight, as at row {weights.argmin()}, have no meaning.")
-    if not weights.any():
+    if some_positive and not weights.any():
         raise LinsepError("Every weight is zero; at least one row needs a positive sample_weight.")
     return weights

@@ -3,8 +3,8 @@
 from typing import Any, Self
 
 from linsep.base.threads import limit_threads
-from linsep.estimators.base import ProbabilisticClassifier
-from linsep.learn.discriminant.fit import fit_discriminant
+from linsep.estimators.base import ProbabilisticClassifier, is_dask
+from linsep.learn.discriminant.fit import fit_discriminant, fit_discriminant_blocks
 from linsep.learn.discriminant.settings import DiscriminantSettings
 
 
@@ -40,8 +40,12 @@ class LinearDiscriminant(ProbabilisticClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         settings = DiscriminantSettings(self.shrinkage)
         with limit_threads(self.n_jobs):
-            data = self._training_data(X, y, sample_weight)
-            fit = fit_discriminant(data.X, data.y, len(self.classes_), settings, data.weights)
+            if is_dask(X):
+                blocks = self._dask_blocks(X, y, sample_weight)
+                fit = fit_discriminant_blocks(blocks, len(self.classes_), settings)
+            else:
+                data = self._training_data(X, y, sample_weight)
+                fit = fit_discriminant(data.X, data.y, len(self.classes_), settings, data.weights)
         self._store(fit)
         self.shrinkage_ = fit.chosen["shrinkage"]
         return self

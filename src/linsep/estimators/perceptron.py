@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from linsep.base.arrays import Floats, Ints
 from linsep.base.errors import LinsepError
 from linsep.base.threads import limit_threads
-from linsep.estimators.base import LinearClassifier, require_length, seed_from
+from linsep.estimators.base import LinearClassifier, is_dask, require_length, seed_from
 from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.fit import Fit
 from linsep.learn.perceptron.examples import Examples
@@ -135,6 +135,12 @@ class_weight, warm_start, random_state, verbose
             intercept_init = self.intercept_ if intercept_init is None else intercept_init
         self._fixed_classes = None
         with limit_threads(self.n_jobs):
+            if is_dask(X):
+                from linsep.learn.perceptron.blocks import fit_perceptron_blocks
+
+                blocks = self._dask_blocks(X, y, sample_weight)
+                start = self._start(coef_init, intercept_init)
+                return self._keep(None, fit_perceptron_blocks(blocks, len(self.classes_), settings, start))
             examples = Examples.of(*self._training_data(X, y, sample_weight, check_finite=False))
             training = Training(len(self.classes_), settings, self._start(coef_init, intercept_init))
             return self._keep(training, training.fit(examples))
@@ -212,7 +218,7 @@ class_weight, warm_start, random_state, verbose
                 place[...] = np.reshape(given, place.shape)
         return start
 
-    def _keep(self, training: Training, fit: Fit) -> Self:
+    def _keep(self, training: Training | None, fit: Fit) -> Self:
         self._store(fit)
         self._training, self._shown = training, np.concatenate([fit.coef, fit.intercept[:, None]], axis=1)
         if self.verbose:

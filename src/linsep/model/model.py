@@ -62,6 +62,11 @@ class Model:
         """The numbers that the weights apply to."""
         return self.encoding.apply(as_table(table))
 
+    @property
+    def row_values(self) -> int:
+        """About how many floats it takes to predict a row, beyond those of its features."""
+        return max(self.encoding.row_values(0) - len(self.encoding.columns), 0) + 2 * len(self.classes)
+
     @cached_property
     def output_rule(self) -> Rule:
         return Rule(self.coef, self.intercept, self.decision)

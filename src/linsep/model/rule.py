@@ -1,5 +1,6 @@
 """A linear rule on a numeric design: its scores, its classes, and how few digits it needs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,18 +51,26 @@ class Rule:
 
     def classes_and_digits(self, X: Matrix) -> tuple[Ints, int | None]:
         """Each row's class, and the fewest digits that keep them all. None means that every digit counts."""
+        classes, digits = self.classes_and_safe_digits(X)
+        return classes, next(digits, None)
+
+    def classes_and_safe_digits(self, X: Matrix) -> tuple[Ints, Iterator[int]]:
+        """Each row's class, and from the fewest up, each count of digits that keeps them all."""
         classes, clearance = self._classify(X)
         closest = np.argpartition(clearance, min(_CLOSEST_ROWS, len(clearance) - 1))[:_CLOSEST_ROWS]
-        for digits in range(1, MAX_DIGITS + 1):
+
+        def is_safe(digits: int) -> bool:
             short = self.rounded(digits)
             if np.array_equal(short.coef, self.coef) and np.array_equal(short.intercept, self.intercept):
-                return classes, digits
+                return True
             # Each weight moves by at most half of 10^(1 - digits) of itself, so clearer rows cannot change.
-            if short._keeps(X, classes, closest) and short._keeps(
-                X, classes, np.flatnonzero(clearance <= 10.0 ** (1 - digits) + 2 * self._noise)
-            ):
-                return classes, digits
-        return classes, None
+            reach = clearance <= 10.0 ** (1 - digits) + 2 * self._noise
+            near = closest[reach[closest]]
+            return short._keeps(X, classes, near) and (
+                len(near) < len(closest) or short._keeps(X, classes, np.flatnonzero(reach))
+            )
+
+        return classes, filter(is_safe, range(1, MAX_DIGITS + 1))
 
     def _keeps(self, X: Matrix, classes: Ints, rows: Ints) -> bool:
         """Whether these rows get their classes, by more than rounding: a reader works in decimals."""

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linsep.base.files import atomic_output, write_atomically
 from linsep.data.labels import NO_LABEL
 from linsep.data.pattern_classes import spell
 from linsep.data.read import as_series
 from linsep.data.table import Table
-from linsep.data.write import write_rows
+from linsep.data.write import csv_bytes
 from linsep.model.model import Model
 from linsep.present.scores import evaluation_json, percent, print_accuracies, print_confusion
 from linsep.present.terminal import printable
@@ -19,13 +18,13 @@ from linsep.studies.evaluate import Evaluation, labels, pooled
 
 
 class Tested(NamedTuple):
-    table: Table
+    source: str
     evaluation: Evaluation
 
 
 def print_evaluations(model: Model, results: Sequence[Tested]) -> None:
     total = pooled([evaluation for _, evaluation in results])
-    rows = [(table.source, evaluation) for table, evaluation in results]
+    rows: list[tuple[str, Evaluation]] = list(results)
     print_accuracies("file", [*rows, ("all", total)] if len(rows) > 1 else rows)
     print_confusion("All rows", model.classes, total)
 
@@ -33,23 +32,26 @@ def print_evaluations(model: Model, results: Sequence[Tested]) -> None:
 def evaluations_json(model: Model, results: Sequence[Tested]) -> dict[str, Any]:
     """The totals, and the same keys for each file."""
     total = evaluation_json(pooled([evaluation for _, evaluation in results]), model.classes)
-    files = [{"file": table.source, **evaluation_json(part, model.classes)} for table, part in results]
+    files = [{"file": source, **evaluation_json(part, model.classes)} for source, part in results]
     return total | {"classes": model.classes, "files": files}
 
 
-def write_results(model: Model, results: Sequence[Tested], path: Path) -> None:
-    if model.codes is not None and path.suffix.lower() != ".csv":
-        blocks = [block for tested in results for block in _result_blocks(model, tested, len(results) > 1)]
-        write_atomically(path, "\n\n".join("\n".join(map(printable, block)) for block in blocks) + "\n")
-        return
-    with atomic_output(path) as stream:
-        for position, tested in enumerate(results):
-            name = {"file": [tested.table.source] * tested.table.n_rows} if len(results) > 1 else {}
-            write_rows(stream, name | _result_columns(model, tested), header=position == 0)
+def is_results_file(model: Model, path: Path) -> bool:
+    return model.codes is not None and path.suffix.lower() != ".csv"
 
 
-def _result_columns(model: Model, tested: Tested) -> dict[str, Any]:
-    table, evaluation = tested
+def results_text(model: Model, table: Table, evaluation: Evaluation, titled: bool, is_first: bool) -> bytes:
+    blocks = _result_blocks(model, table, evaluation, titled)
+    text = "\n\n".join("\n".join(map(printable, block)) for block in blocks) + "\n"
+    return (text if is_first else "\n" + text).encode()
+
+
+def results_csv(model: Model, table: Table, evaluation: Evaluation, titled: bool, is_first: bool) -> bytes:
+    name = {"file": [table.source] * table.n_rows} if titled else {}
+    return csv_bytes(name | _result_columns(model, table, evaluation), header=is_first)
+
+
+def _result_columns(model: Model, table: Table, evaluation: Evaluation) -> dict[str, Any]:
     names = as_series([*model.classes, "undecided"])  # the last is at UNDECIDED
     strangers = np.flatnonzero(evaluation.actual < 0)
     actual = names.gather(np.maximum(evaluation.actual, 0))
@@ -68,20 +70,19 @@ def _result_columns(model: Model, tested: Tested) -> dict[str, Any]:
     return columns
 
 
-def _result_blocks(model: Model, tested: Tested, titled: bool) -> Iterator[list[str]]:
+def _result_blocks(model: Model, table: Table, evaluation: Evaluation, titled: bool) -> Iterator[list[str]]:
     """The results file of a threshold net, in the layout that courses on Fausett's book ask for."""
-    table, evaluation = tested
     assert model.codes is not None and evaluation.outputs is not None and evaluation.all_right is not None
     if titled:
         yield [f"Test file: {table.source}"]
-    columns = _result_columns(model, tested)
+    columns = _result_columns(model, table, evaluation)
     rows = zip(evaluation.actual, columns["actual"], columns["classified"], evaluation.outputs, strict=True)
     for code, actual, classified, outputs in rows:
         target = spell(model.codes[code].tolist()) if code >= 0 else "(not a class of the model)"
         yield ["Actual Output:", actual, target, "Classified Output:", classified, spell(outputs.tolist())]
     scores = evaluation.scores
     yield [
-        f"Overall Classification Accuracy: {percent(evaluation.all_right / scores.rows, 1)}",
+        f"Overall Classification Accuracy: {percent(evaluation.all_right / max(scores.rows, 1), 1)}",
         f"All outputs right: {evaluation.all_right} of {scores.rows}",
         f"Right by argmax: {scores.correct} of {scores.rows} ({percent(scores.accuracy, 1)})",
     ]

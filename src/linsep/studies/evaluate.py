@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from linsep.model.model import Model
 from linsep.studies.metrics import Scores, score_predictions
 
 UNDECIDED = -1
+_STRANGERS_LOOKED_AT = 1000
 
 
 @dataclass(frozen=True)
@@ -71,30 +73,51 @@ def pooled(evaluations: Sequence[Evaluation]) -> Evaluation:
     )
 
 
-def label_notes(model: Model, table: Table, evaluation: Evaluation) -> list[str]:
-    """A sentence on each kind of row of an aligned table that could not be right. If none could, an error."""
-    scores, notes = evaluation.scores, []
-    if scores.rows == 0:
-        raise LinsepError(
-            f"{table.source} has no row with a label in {quoted(model.target)}; use predict instead."
+class Labelling(NamedTuple):
+    """What the labels of a file, or of some of its rows, come to."""
+
+    evaluation: Evaluation  # the totals alone
+    rows: int  # with a label or not
+    strangers: tuple[str, ...]  # some of the classes that the model lacks
+    first_line: int | None  # of those
+
+    @staticmethod
+    def of(model: Model, table: Table, evaluation: Evaluation) -> "Labelling":
+        rows = np.flatnonzero(evaluation.actual == UNKNOWN_CLASS)[:_STRANGERS_LOOKED_AT]
+        strangers = tuple(dict.fromkeys(labels(model, table.take(rows)))) if len(rows) else ()
+        return Labelling(
+            pooled([evaluation]), table.n_rows, strangers, table.lines[rows[0]] if len(rows) else None
         )
-    if scores.unknown:
-        rows = np.flatnonzero(evaluation.actual == UNKNOWN_CLASS)
-        strangers = listed(dict.fromkeys(labels(model, table.take(rows[:1000]))), 5)
+
+    def plus(self, later: "Labelling") -> "Labelling":
+        strangers = tuple(dict.fromkeys(self.strangers + later.strangers))[:_STRANGERS_LOOKED_AT]
+        total = pooled([self.evaluation, later.evaluation])
+        return Labelling(total, self.rows + later.rows, strangers, self.first_line or later.first_line)
+
+    def notes(self, model: Model, source: str) -> list[str]:
+        """A sentence on each kind of row that could not be right. If none could, an error."""
+        scores, strangers, notes = self.evaluation.scores, listed(self.strangers, 5), []
+        if scores.rows == 0:
+            raise LinsepError(
+                f"{source} has no row with a label in {quoted(model.target)}; use predict instead."
+            )
         if scores.unknown == scores.rows:
             raise LinsepError(
-                f"No label of {table.source} ({strangers}) is a class of the model "
+                f"No label of {source} ({strangers}) is a class of the model "
                 f"({listed(model.classes, 5)}); use a file with the model's classes."
             )
-        notes.append(
-            f"{table.source}: {scores.unknown:,} of {scores.rows:,} rows count as wrong, because the model "
-            f"lacks their class ({strangers}). The first is on line {table.lines[rows[0]]}."
-        )
-    if unlabelled := table.n_rows - scores.rows:
-        notes.append(
-            f"{table.source}: {unlabelled:,} of {table.n_rows:,} rows have no label, and are not scored."
-        )
-    return notes
+        if scores.unknown:
+            notes.append(
+                f"{source}: {scores.unknown:,} of {scores.rows:,} rows count as wrong, because the model "
+                f"lacks their class ({strangers}). The first is on line {self.first_line}."
+            )
+        if unlabelled := self.rows - scores.rows:
+            notes.append(f"{source}: {unlabelled:,} of {self.rows:,} rows have no label, and are not scored.")
+        return notes
+
+
+def label_notes(model: Model, table: Table, evaluation: Evaluation) -> list[str]:
+    return Labelling.of(model, table, evaluation).notes(model, table.source)
 
 
 def labels(model: Model, table: Table) -> list[str]:

@@ -29,7 +29,7 @@ from linsep.studies.separable_design import Design, design_of
 MAX_CLASSES = 200
 FEWEST_SHARE = 1 / 6  # of the budget, for all the searches for few features; one gets a fifth of that
 _FIRST_TRY_SECONDS = 0.05
-_FILLED = "The rule is proved with missing numbers filled in by the mean; their true values could break it."
+FILLED = "The rule is proved with missing numbers filled in by the mean; their true values could break it."
 _GUESSED = "The witness has a row with a filled-in number or a pooled rare category, so it depends on those."
 
 
@@ -196,7 +196,7 @@ class _Work:
         problem, rows = self._problem(question, budget)
         question.proof = proof = _joined(question.rests, problem, budget) or prove(problem, budget)
         if proof.rule is not None:
-            caveat = _FILLED if self.design.filled[rows].any() else None
+            caveat = FILLED if self.design.filled[rows].any() else None
             question.verdict = _with_rule(
                 replace(question.verdict, separable=True, caveat=caveat), proof.rule
             )

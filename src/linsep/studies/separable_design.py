@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linsep.base.arrays import Bools, Ints
+from linsep.base.arrays import Bools, Ints, Matrix
 from linsep.data.categories import CategoryColumn
 from linsep.data.dataset import Dataset
 from linsep.data.encoding import Encoding, fit_encoding
@@ -21,18 +21,21 @@ class Design:
     pooled: Bools  # rows with a rare category, which shares its column with others
 
 
+def points_of(encoding: Encoding, X: Matrix) -> Points:
+    if not encoding.products:
+        return Points(X)
+    plain = [(place, -1, 0.0, 0.0) for place in range(X.shape[1] - len(encoding.products))]
+    terms = np.array([*plain, *encoding.products])
+    base = np.column_stack([X[:, : len(plain)], np.ones(len(X))])
+    return Points(X, Products(base, terms[:, :2].astype(np.intp), terms[:, 2:]))
+
+
 def design_of(dataset: Dataset, degree: int) -> Design:
     encoding = fit_encoding(dataset, degree=degree)
-    X = encoding.apply(dataset.table)
+    points = points_of(encoding, encoding.apply(dataset.table))
     owner = np.array([place for place, column in enumerate(encoding.columns) for _ in column.names])
-    points, owners = Points(X), np.column_stack([owner, owner])
-    if encoding.products:
-        plain = [(place, -1, 0.0, 0.0) for place in range(len(owner))]
-        terms = np.array([*plain, *encoding.products])
-        factors = terms[:, :2].astype(np.intp)
-        base = np.column_stack([X[:, : len(owner)], np.ones(len(X))])
-        points = Points(X, Products(base, factors, terms[:, 2:]))
-        owners = np.vstack([owners, owner[factors[len(owner) :]]])
+    factors = np.array([product[:2] for product in encoding.products], np.intp).reshape(-1, 2)
+    owners = np.vstack([np.column_stack([owner, owner]), owner[factors]])
 
     filled, pooled = np.zeros((2, dataset.n_rows), dtype=bool)
     gappy = [column.name for column in dataset.features if column.missing and column.kind != "category"]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from linsep.base.arrays import Ints, Matrix
 from linsep.base.errors import LinsepError
 from linsep.data.dataset import Dataset
-from linsep.data.encoding import fit_encoding
+from linsep.data.encoding import Encoding, fit_encoding
 from linsep.learn.fit import Fit
 from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.learn.train import Settings, train
@@ -84,12 +84,24 @@ def learning_targets(dataset: Dataset, settings: Settings) -> tuple[Settings, In
 def _train(dataset: Dataset, recipe: Recipe) -> tuple[Trained, Matrix]:
     encoding = fit_encoding(dataset, log=recipe.log, degree=recipe.degree)
     X = encoding.apply(dataset.table)
-    n_classes, patterns = len(dataset.classes), dataset.table.patterns
+    n_classes = len(dataset.classes)
     settings, wanted, codes = learning_targets(dataset, recipe.settings)
     fit = train(X, wanted, n_classes, settings, row_weights(dataset.y, n_classes, recipe.class_weight))
+    return Trained(model_of(dataset, recipe, settings, encoding, fit, codes), fit), X
+
+
+def model_of(
+    dataset: Dataset,
+    recipe: Recipe,
+    settings: Settings,
+    encoding: Encoding,
+    fit: Fit,
+    codes: NDArray[np.int8] | None = None,
+) -> Model:
     if not (np.isfinite(fit.coef).all() and np.isfinite(fit.intercept).all()):
         raise LinsepError("The weights overflowed; use a smaller --eta0, or rescale the largest columns.")
-    model = Model(
+    patterns = dataset.table.patterns
+    return Model(
         kind=settings.kind,
         encoding=encoding,
         target=dataset.target,
@@ -101,4 +113,3 @@ def _train(dataset: Dataset, recipe: Recipe) -> tuple[Trained, Matrix]:
         grid=patterns.grid if patterns else None,
         codes=codes,
     )
-    return Trained(model, fit), X
