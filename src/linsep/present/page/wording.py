@@ -115,7 +115,7 @@ def chance_remark(report: Report) -> str:
     where = f"In {lucky:,} of the {pairs:,} pairs, the" if pairs > 1 else "The"
     return bool(lucky) * (
         f"{where} rows are so few for the columns that even meaningless labels would often separate, "
-        "so the accuracy is the better guide to new rows."
+        "so a separation says little about new rows."
     )
 
 
@@ -138,7 +138,7 @@ def cautions(report: Report) -> Iterator[str]:
         )
     elif report.estimate.interval[0] <= scores.baseline:
         yield f"The accuracy is not clearly better than that of always guessing {commonest(report)}."
-    if 2 * _lucky_pairs(report) > len(report.separability.pairs):
+    if report.selection.folds and 2 * _lucky_pairs(report) > len(report.separability.pairs):
         yield chance_remark(report)
     alone = np.flatnonzero(np.bincount(dataset.y) == 1)
     if len(alone) and report.estimate.method == "nested":
