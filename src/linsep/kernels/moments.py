@@ -6,7 +6,7 @@
 from math import inf, sqrt
 from typing import Any
 
-from linsep.kernels.compiler import kernel
+from linsep.kernels.compiler import inlined, kernel
 
 FIELDS = 7
 FIRST, SECOND, LOW, HIGH, WEIGHT, ORIGIN, SHRINK = range(FIELDS)  # steps are multiplied by SHRINK
@@ -14,31 +14,43 @@ FIRST, SECOND, LOW, HIGH, WEIGHT, ORIGIN, SHRINK = range(FIELDS)  # steps are mu
 SAFE_SCALE = 1e120
 
 
+@inlined
+def _counted(weights: Any, row: int, rows: int, stand_in: int) -> tuple[int, float]:
+    """A row and its weight. One that counts for nothing is not read: a row that does count stands in."""
+    weight = 0.0 if row >= rows else weights[row] if len(weights) else 1.0
+    return row if weight else stand_in, weight
+
+
 @kernel
 def dense_sums(X: Any, weights: Any, sums: Any) -> float:
-    """Returns the weight of all rows."""
+    """Returns the weight of all rows. Four rows at a time share each load and store of the sums."""
+    (rows, columns), start, total = X.shape, 0, 0.0
+    while start < len(weights) and weights[start] == 0:
+        start += 1
+    for j in range(columns if start < rows else 0):
+        sums[ORIGIN, j] = sums[LOW, j] = sums[HIGH, j] = X[start, j]
     first, second, low, high = sums[FIRST], sums[SECOND], sums[LOW], sums[HIGH]
-    origin, shrink = sums[ORIGIN], sums[SHRINK]
-    total = 0.0
-    for i in range(X.shape[0]):
-        weight = weights[i] if len(weights) else 1.0
-        if weight == 0:
-            continue
-        if total == 0:
-            for j in range(X.shape[1]):
-                origin[j] = low[j] = high[j] = X[i, j]
-        total += weight
-        for j in range(X.shape[1]):
-            value = X[i, j]
-            low[j] = value if value < low[j] else low[j]
-            high[j] = value if value > high[j] else high[j]
-        for j in range(X.shape[1]):
-            step = (X[i, j] - origin[j]) * shrink[j]
-            first[j] += weight * step
-            second[j] += weight * step * step
-    for j in range(X.shape[1]):
+    for i in range(start, rows, 4):
+        (a, wa), (b, wb) = _counted(weights, i, rows, start), _counted(weights, i + 1, rows, start)
+        (c, wc), (d, wd) = _counted(weights, i + 2, rows, start), _counted(weights, i + 3, rows, start)
+        total += wa + wb + wc + wd
+        for j in range(columns):
+            low[j] = _lesser(_lesser(_lesser(X[a, j], X[b, j]), _lesser(X[c, j], X[d, j])), low[j])
+            high[j] = -_lesser(_lesser(_lesser(-X[a, j], -X[b, j]), _lesser(-X[c, j], -X[d, j])), -high[j])
+        for j in range(columns):
+            origin, shrink = sums[ORIGIN, j], sums[SHRINK, j]
+            p, q = (X[a, j] - origin) * shrink, (X[b, j] - origin) * shrink
+            r, s = (X[c, j] - origin) * shrink, (X[d, j] - origin) * shrink
+            first[j] += wa * p + wb * q + wc * r + wd * s
+            second[j] += wa * p * p + wb * q * q + wc * r * r + wd * s * s
+    for j in range(columns):
         sums[WEIGHT, j] = total
     return total
+
+
+@inlined
+def _lesser(a: float, b: float) -> float:
+    return a if a < b else b
 
 
 @kernel

@@ -15,7 +15,7 @@ from linsep.learn.logistic.frame import Frame, least_spread
 from linsep.learn.logistic.objective import NotFinite, Outcome, Target, cold_start
 from linsep.learn.logistic.settings import LogisticSettings
 
-_MAX_VALUES = 1 << 16
+_MAX_VALUES = 1 << 17
 _MAX_STEP_WORK = 3e6  # multiplications
 
 

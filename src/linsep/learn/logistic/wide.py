@@ -17,7 +17,7 @@ from linsep.learn.logistic.settings import LogisticSettings
 
 Path = Callable[[MemoryBlocks, LogisticSettings, Sequence[float], Floats | None], list[Outcome]]
 
-_MAX_SPAN_ROWS = 2500
+_MAX_SPAN_ROWS = 2000
 _FIRST_COLUMNS = 100
 _ROUGH_TOL = 1e-3
 
@@ -39,7 +39,7 @@ def row_span_starts(
     stretch = np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
     scale = units * stretch
     scale /= (largest := scale.max() or 1.0)
-    chunks = row_slices(columns, rows, 1 << 19)
+    chunks = row_slices(columns, rows, max(1 << 19, rows * rows // 2))
 
     def part(chunk: slice) -> Floats:
         Z = data.X[:, chunk] - centre[chunk]
@@ -85,7 +85,7 @@ def working_set_fit(
             return Outcome(w, steps, "converged")
         if missed < used.sum() / 4:
             tol = settings.tol
-        # The set never shrinks, and from here on keeps its members, so the search cannot go round in circles.
+        # Once the fits are tight the set keeps its members, so the search cannot go round in circles.
         pull[used | (chosen if tol == settings.tol else False)] = np.inf
         wanted = min(max(wanted, 2 * used.sum(), np.isinf(pull).sum() + min(missed, wanted)), size - 1)
         columns = np.sort(np.argpartition(-pull, wanted - 1)[:wanted])
@@ -99,4 +99,6 @@ def working_set_fit(
         found = solve(MemoryBlocks(X, *data[1:]), replace(settings, tol=tol), [settings.C], start)[0]
         rule[:, kept] = found.weights
         w, steps = frame.from_rule(rule), steps + max(found.n_iter, 1)
+        if found.stop_reason != "converged":
+            break
     return Outcome(w, steps, "max_iter")
