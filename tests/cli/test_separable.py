@@ -1,8 +1,11 @@
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
+from scipy.optimize import LinearConstraint, minimize
 
+from linsep import Perceptron
 from linsep.studies.separable import MAX_CLASSES
 from tests.exact_geometry import exact_scores, is_separable
 
@@ -87,6 +90,56 @@ def test_products_are_exact_and_not_rounded(cli, base):
     rows = [f"{base + step / 10:.1f},{base + 0.9 - step / 10:.1f},{'ab'[step % 2]}" for step in (1, 2, 3, 4)]
     result = cli("separable", write("\n".join(["u,v,label", *rows])), "--degree", 2, "--json").json
     assert result["pairs"][0]["separable"] is False
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_integers_past_the_precision_of_floats(cli, degree):
+    rows = [f"{2**53 + step},{'ab'[step]}" for step in (0, 1, 0, 1)]
+    pair = cli("separable", write("\n".join(["t,label", *rows])), "--degree", degree, "--json").json["pairs"][
+        0
+    ]
+    assert (pair["separable"], pair["fewest_features"]) == (True, ["t"])
+
+
+def test_float32_columns_count_as_their_shortest_decimals(cli):
+    line = {"u": np.float32([0.1, 0.2, 0.3]), "v": np.float32([0.3, 0.2, 0.1]), "label": list("aba")}
+    pl.DataFrame(line).write_parquet("line.parquet")
+    assert cli("separable", "line.parquet", "--json").json["pairs"][0]["witness_rows"] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("n_classes", [3, 5])
+def test_the_joint_margin_and_bound_are_those_of_crammer_and_singer(cli, n_classes):
+    X = np.random.default_rng(0).normal(size=(30, 2)).round(2)
+    y = (np.arctan2(*X.T) % (2 * np.pi) * n_classes / (2 * np.pi)).astype(int)
+    rows = [f"{u},{v},c{label}" for (u, v), label in zip(X, y, strict=True)]
+    joint = cli("separable", write("\n".join(["u,v,label", *rows])), "--json").json["joint"]
+    points, one = np.c_[X, np.ones(30)], np.eye(n_classes)
+    A = [
+        np.kron(one[own] - one[rival], x)
+        for x, own in zip(points, y, strict=True)
+        for rival in range(n_classes)
+        if rival != own
+    ]
+
+    def least_square_norm(counted):
+        mask = np.tile(counted, n_classes)
+        start, leads = np.zeros(len(mask)), LinearConstraint(A, 1)
+        return minimize(lambda w: mask @ w**2, start, jac=lambda w: 2 * mask * w, constraints=leads).fun
+
+    assert joint["margin_is_widest"]
+    assert joint["margin"] == pytest.approx((2 * least_square_norm([1, 1, 0])) ** -0.5, rel=1e-4)
+    bound = 2 * (points**2).sum(axis=1).max() * least_square_norm([1, 1, 1])
+    assert joint["mistake_bound"] == pytest.approx(bound, rel=1e-4, abs=1)
+    assert joint["fewest_features"] == ["u", "v"]
+    net = Perceptron(standardize=False, shuffle=False, keep="last", tol=None).fit(X, y)
+    assert 0 < net.history_["mistakes"].sum() <= joint["mistake_bound"]
+
+
+def test_proofs_are_printed_once_and_past_three_classes_on_request(cli):
+    assert cli("separable", "iris").out.count("No rule gets") == 1
+    file = write("x,label\n" + "".join(f"{row}.5,c{row // 2}\n" for row in range(8)))
+    assert "score =" not in cli("separable", file).out
+    assert "c0 / c1\n  score =" in cli("separable", file, "--proofs").out
 
 
 def test_filled_values_are_flagged_only_where_they_matter(cli):

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
 
@@ -9,8 +10,8 @@ from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.svm import SVC
 
-from linsep import LinsepError, separability
-from tests.exact_geometry import awkward_table, exact_scores, is_separable
+from linsep import LinsepError, best_line, separability
+from tests.exact_geometry import awkward_table, exact_scores, fewest_errors, is_separable
 
 
 def assert_rule_separates(result, X, y):
@@ -65,6 +66,9 @@ def test_a_hairline_gap_separates_in_floats_too(case):
         lambda X: X.tolist(),
         lambda X: pd.DataFrame({"a": X[:, 0].astype(np.float32), "b": X[:, 1]}),
         lambda X: pl.DataFrame({"a": X[:, 0].astype(np.float32), "b": X[:, 1]}),
+        lambda X: pd.DataFrame(X, dtype="Float32"),
+        lambda X: X.astype(object),
+        lambda X: X.astype(str),
     ],
 )
 def test_values_count_as_the_decimals_typed(case, form):
@@ -77,6 +81,30 @@ def test_touching_classes_do_not_separate(case):
     result = separability(X, y)
     assert len(result.witness_rows) == 2
     assert_hulls_meet(result, X, y)
+
+
+@pytest.mark.parametrize(
+    ("base", "form"),
+    [
+        (2**60, lambda rows: pd.DataFrame(rows, columns=["u", "v"])),
+        (2**60, lambda rows: pl.DataFrame(rows, orient="row")),
+        (2**60, list),
+        (-(10**30), list),
+        (Decimal("1e20"), list),
+        (Fraction(10**20, 3), list),
+    ],
+)
+def test_numbers_that_floats_would_round_are_kept_beside_a_float_column(base, form):
+    for seed in range(10):
+        steps = np.random.default_rng(seed).integers(0, 4, (6, 2)).tolist()
+        rows, y = [[base + u, v / 10] for u, v in steps], np.arange(6) < 1 + seed % 3
+        result, exact = separability(form(rows), y), np.array(rows, dtype=object)
+        assert result.separable is is_separable(exact, y)
+        assert best_line(form(rows), y).errors == fewest_errors(exact, y)
+        if result.separable:
+            assert_rule_separates(result, exact, y)
+        else:
+            assert not is_separable(exact[result.witness_rows], y[result.witness_rows])
 
 
 def test_integers_are_not_rounded_to_floats():
@@ -172,6 +200,11 @@ def test_the_margin_is_a_hard_svms(seed):
         assert result.margin == pytest.approx(scale / np.linalg.norm(svm.coef_), rel=1e-3)
 
 
+def test_a_column_of_no_use_gets_no_weight():
+    X, y, _ = planted(50, 3)
+    assert separability(np.c_[np.zeros(50), X, np.full(50, 7.3)], y).coef[[0, 4]].tolist() == [0, 0]
+
+
 def test_novikoffs_bound(case):
     # The shortest w with every lead at least 1 is (2, 2, -3), and the longest row is (1, 1, 1).
     assert separability(*case("and")).mistake_bound == 17 * 3
@@ -212,6 +245,9 @@ def test_a_verdict_is_not_a_truth_value(case):
         ([[0], [1]], [0, 1, 1], "one label per row"),
         ([0, 1], [0, 1], "reshape"),
         ([["a"], ["b"]], [0, 1], "real numbers"),
+        (np.array([[0], [1]], "datetime64[ns]"), [0, 1], "column 0 is datetime64"),
+        (np.ma.masked_equal([[0], [1]], 1), [0, 1], "masked"),
+        ([[Fraction(1)], [None]], [0, 1], "NaN at row 1"),
         (np.zeros((0, 2)), [], "two classes, not 0"),
     ],
 )

@@ -19,6 +19,10 @@ def is_sparse(X: Matrix) -> bool:
     return not isinstance(X, np.ndarray)
 
 
+def as_dense(X: Matrix) -> NDArray[Any]:
+    return X.toarray() if is_sparse(X) else X
+
+
 def slice_rows(X: Matrix, rows: slice) -> Matrix:
     """Consecutive rows, with no copy of their values."""
     if not is_sparse(X):

@@ -11,7 +11,7 @@ from linsep.geometry.budget import Budget
 from linsep.geometry.half_plane import best_half_plane
 from linsep.geometry.inputs import two_class_problem
 from linsep.geometry.margin import measure_margin
-from linsep.geometry.points import as_dense, typed_integers
+from linsep.geometry.points import typed_integers
 from linsep.geometry.problem import Problem
 from linsep.geometry.proof import prove
 
@@ -41,7 +41,7 @@ def best_line(X: Any, y: Any) -> BestLine:
     points = problem.points
     if points.n_columns != 2:
         raise LinsepError(f"best_line takes exactly two columns, not {points.n_columns:,}; pick two.")
-    X = as_dense(points.X)
+    X = points.cells()
     across, up = (np.unique(column, return_inverse=True)[1] for column in X.T)
     _, rows, places = np.unique(across * len(X) + up, return_index=True, return_inverse=True)
     check_limit("distinct points", len(rows), MAX_POINTS, "round the values, or use a sample of the rows")

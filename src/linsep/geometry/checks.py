@@ -13,7 +13,7 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints
 from linsep.geometry.budget import Budget
 from linsep.geometry.lifting import null_vector
-from linsep.geometry.points import EPSILON, TINY, Exact, as_dense
+from linsep.geometry.points import EPSILON, TINY, Exact
 from linsep.geometry.problem import Frame, Problem
 
 _EXACT_ROWS = 100  # how many doubtful rows are checked at a time
@@ -109,7 +109,7 @@ def enclosed_witness(problem: Problem, frame: Frame, numbers: Ints, budget: Budg
     size, rows = len(numbers), problem.rows(numbers)
     varies = np.ones(problem.points.n_columns, dtype=bool)
     if size and problem.points.products is None:  # a constant column only repeats the intercept's equations
-        cells = as_dense(problem.points.X[rows])
+        cells = problem.points.cells(rows)
         varies = (cells != cells[0]).any(axis=0)
     if size != (problem.n_classes - 1) * (varies.sum() + 1) + 1:
         return None

@@ -8,7 +8,6 @@ import numpy as np
 
 from linsep.base.arrays import Floats, Ints
 from linsep.geometry.budget import Budget, OutOfBudget
-from linsep.geometry.points import as_dense
 from linsep.geometry.problem import Problem
 from linsep.geometry.proof import prove
 
@@ -90,8 +89,8 @@ class _Search:
             cells=10 * (points.X.size * len(columns) / len(self.owners) + 2 * len(y) + 4 * self.owners.size),
         )
         points = points.select(columns)
-        if len(columns) == 1:  # floats are in the order of their typed values
-            values = as_dense(points.X)[:, 0]
+        if len(columns) == 1 and self.problem.n_classes == 2:
+            values = points.cells()[:, 0]
             first, second = values[y == 0], values[y == 1]
             return bool(first.max() < second.min() or second.max() < first.min())
         separable = prove(replace(self.problem, points=points), self.budget).separable

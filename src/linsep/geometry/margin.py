@@ -1,4 +1,4 @@
-"""How well two separable classes separate: the widest margin, and Novikoff's bound on mistakes."""
+"""How well separable classes separate: the widest margin, and Novikoff's bound on mistakes."""
 
 import math
 from dataclasses import dataclass
@@ -15,12 +15,13 @@ from linsep.geometry.proof import Proof
 
 _SLACK = 1e-9
 _WIDEST_WITHIN = 1e-5
+_DUST = 1e-7  # a term this far below the least lead on every row is the search's rounding error
 
 
 @dataclass(frozen=True)
 class Margin:
     rule: Floats  # proved to separate
-    width: float  # the distance from the rule's boundary to the nearest row, in the points' units
+    width: float  # the least lead over the weights' length; for two classes, the nearest row's distance
     is_widest: bool  # False if the budget or float precision ran out: the widest is then at least this
     mistake_bound: float  # on a perceptron's updates, from zero weights on the raw columns, in any order
 
@@ -41,7 +42,7 @@ def measure_margin(problem: Problem, proof: Proof, budget: Budget) -> Margin | N
                 wider = _centred(problem, proposal.rule)
                 if (reached := _width(problem, wider)) > width and separates(problem, wider, budget):
                     rule, width = wider, reached
-                is_widest = bool(width >= (1 - _WIDEST_WITHIN) * _half_distance(problem, proposal))
+                is_widest = bool(width >= (1 - _WIDEST_WITHIN) * _widest_possible(problem, proposal))
             bound = min(bound, _mistake_bound(problem, rule, radius))
             # The perceptron learns its intercept as the weight of a constant 1, so this margin is another.
             columns = problem.points.n_columns
@@ -73,26 +74,34 @@ def _least_leads(problem: Problem, rule: Floats) -> Floats:
 
 
 def _centred(problem: Problem, rule: Floats) -> Floats:
-    """The same direction, half way between the classes, with the nearest rows scoring ±1."""
-    below, above = _least_leads(problem, rule)
+    """The same direction, with a least lead of 1, and for two classes half way between them."""
+    rule = np.where(np.abs(rule) * np.append(problem.points.largest, np.inf) < _DUST, 0.0, rule)
+    leads = _least_leads(problem, rule)
+    if problem.n_classes > 2:
+        return rule / abs(leads.min())
+    below, above = leads
     return np.append(rule[0, :-1], rule[0, -1] + (below - above) / 2)[None] * (2 / abs(below + above))
 
 
 def _width(problem: Problem, rule: Floats) -> float:
-    return float(_least_leads(problem, rule).min() / math.hypot(*rule[0, :-1]))
+    return float(_least_leads(problem, rule).min() / problem.length(rule[:, :-1]))
 
 
-def _half_distance(problem: Problem, proposal: Proposal) -> float:
-    """Half the distance between a point of each class's hull. No margin is wider."""
-    rows = problem.rows(proposal.support)
-    values, positive = problem.points.dense(rows), problem.y[rows] == 1
-    if positive.all() or not positive.any():
+def _widest_possible(problem: Problem, proposal: Proposal) -> float:
+    """The length of a mixture of inequalities in which the intercepts cancel. No margin is wider.
+
+    For two classes, that is half the distance between a point of each hull.
+    """
+    values = problem.points.dense(problem.rows(proposal.support))
+    A = problem.inequalities(proposal.support, np.column_stack([values - values[0], np.ones(len(values))]))
+    A = A.reshape(len(A), problem.n_classes - 1, -1)
+    signs, weights = A[..., -1], proposal.weights / proposal.weights.sum()
+    excess = np.linalg.lstsq(signs.T @ (signs * weights[:, None]), weights @ signs)[0]
+    weights = weights * (1 - signs @ excess)
+    if not (weights.min() >= 0 and weights.sum() > _DUST):
         return math.inf
-    first, second = (
-        (values[side] - values[0]).T @ (proposal.weights[side] / proposal.weights[side].sum())
-        for side in (positive, ~positive)
-    )
-    return math.hypot(*(first - second)) / 2
+    mixture = problem.mixing.T @ np.tensordot(weights / weights.sum(), A[..., :-1], 1)
+    return math.hypot(*mixture.ravel())
 
 
 def _radius(points: Points) -> float:
@@ -106,4 +115,4 @@ def _radius(points: Points) -> float:
 def _mistake_bound(problem: Problem, rule: Floats, radius: float) -> float:
     """(R/γ)². Any separating rule gives a true bound; the widest gives the least."""
     lead = _least_leads(problem, rule).min()
-    return float(np.floor((radius * math.hypot(*rule[0]) / lead) ** 2 * (1 + 1e-9))) if lead > 0 else math.inf
+    return float(np.floor((radius * problem.length(rule) / lead) ** 2 * (1 + 1e-9))) if lead > 0 else math.inf

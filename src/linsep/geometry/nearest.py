@@ -149,13 +149,18 @@ def propose(
             raise OutOfBudget
         budget.spend(calls=60, cells=30 * cells)
         A = problem.inequalities(working, frame.vectors(problem.points.dense(problem.rows(working))))
+        if problem.n_classes > 2:
+            budget.spend(cells=cells * problem.n_classes / 4)
+            A = (problem.mixing.T @ A.reshape(len(A), problem.n_classes - 1, -1)).reshape(A.shape)
         members, weights, w = nearest_point(A, working.searchsorted(support), weights, slack, budget)
         support = working[members]
-        if w is None or everything:
-            return Proposal(support, weights, None if w is None else frame.rule(w))
+        if w is None:
+            return Proposal(support, weights, None)
+        rule = frame.rule(problem.mixing @ w.reshape(problem.n_classes - 1, -1))
+        if everything:
+            return Proposal(support, weights, rule)
 
         budget.spend(calls=80, cells=(problem.points.X.size + 20 * len(problem.y)) * problem.n_classes)
-        rule = frame.rule(w)
         leads, numbers = problem.float_leads(rule)
         short = np.flatnonzero(leads < 1 - slack)
         short = short[~np.isin(numbers[short], working, assume_unique=True)]

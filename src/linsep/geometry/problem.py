@@ -5,6 +5,7 @@ other class, and two classes have the usual single rule. The inequality of a row
 number row·n_classes + rival.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,6 +34,16 @@ class Problem:
     def members(self) -> list[Ints]:
         """The rows of each class."""
         return [np.flatnonzero(self.y == code) for code in range(self.n_classes)]
+
+    @cached_property
+    def mixing(self) -> Floats:
+        """Maps coordinates that treat all classes alike to w, keeping `length`. For two classes it is 1."""
+        return np.linalg.cholesky((np.eye(self.n_classes - 1) + 1) / 2)
+
+    def length(self, weights: Floats) -> float:
+        """√2 times the norm of every class's weights, less their mean. For two classes, the rule's norm."""
+        even = weights if self.n_classes == 2 else np.linalg.solve(self.mixing, weights)
+        return math.hypot(*even.ravel())
 
     def rows(self, numbers: Ints) -> Ints:
         """The row of each inequality."""

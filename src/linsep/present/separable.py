@@ -1,5 +1,6 @@
 """Separability verdicts and their proofs, as text and as JSON."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from linsep.model.model import Model
 from linsep.present.terminal import print_line, print_table
 from linsep.studies.separable import SeparableStudy, Verdict
 
-_MOST_PROOFS_UNASKED = 30
+_MOST_PROOFS_UNASKED = 7  # those of three classes
 _MOST_TERMS_UNASKED = 400
 _MOST_FEATURES_NAMED = 4
 _WORDS = {True: "yes", False: "no", None: "undecided"}
@@ -30,16 +31,16 @@ def proof_lines(study: SeparableStudy, verdict: Verdict) -> list[str]:
         return [f"No rule gets these {len(verdict.witness_rows):,} rows all right: {groups}."]
     classes = verdict.classes if len(verdict.classes) > 1 else ("another", *verdict.classes)
     if verdict.coef.dtype == object:
-        scores = [
-            f"score({name}) = "
-            + "".join(
-                f"{weight} × [{column}] + " for weight, column in zip(coef, study.encoding.names, strict=True)
+        factors = [*(f" × [{column}]" for column in study.encoding.names), ""]
+        scores = []
+        for name, coef, intercept in zip(
+            classes[-len(verdict.coef) :], verdict.coef, verdict.intercept, strict=True
+        ):
+            terms = zip([*coef, intercept], factors, strict=True)
+            total = " ".join(
+                f"{'+-'[weight < 0]} {abs(weight)}{factor}" for weight, factor in terms if weight
             )
-            + str(intercept)
-            for name, coef, intercept in zip(
-                classes[-len(verdict.coef) :], verdict.coef, verdict.intercept, strict=True
-            )
-        ]
+            scores.append(f"score({name}) = {total.removeprefix('+ ') or 0}")
         return [
             *scores,
             "The highest score wins, and a class without one scores 0. Floats are too coarse for this.",
@@ -67,6 +68,8 @@ def fewest_text(verdict: Verdict) -> str:
 
 
 def _title(verdict: Verdict) -> str:
+    if len(verdict.classes) > 2:
+        return "all at once"
     return " / ".join(verdict.classes) if len(verdict.classes) > 1 else f"{verdict.classes[0]} / the rest"
 
 
@@ -82,41 +85,49 @@ def _row(verdict: Verdict) -> list[str]:
     ]
 
 
-def _print_verdicts(heading: str, verdicts: Sequence[Verdict]) -> None:
-    print_line(
-        f"{heading} ({sum(bool(verdict.separable) for verdict in verdicts):,} of {len(verdicts):,} do)"
-    )
+def _print_verdicts(question: str, verdicts: Sequence[Verdict]) -> None:
+    answers = Counter(_WORDS[verdict.separable] for verdict in verdicts)
+    tally = ", ".join(f"{answers[word]:,} {word}" for word in _WORDS.values() if answers[word])
+    print_line(f"{question} {tally if len(verdicts) > 1 else next(iter(answers)).capitalize()}.")
     header = ["classes", "separable", "fewest features", "margin", "mistake bound", "by chance"]
-    width = len(header) if any(verdict.separable for verdict in verdicts) else 2
-    print_table(header[:width], [_row(verdict)[:width] for verdict in verdicts], left=3)
+    rows = [_row(verdict) for verdict in verdicts]
+    used = [place for place in range(len(header)) if any(row[place] for row in rows)]
+    table = [[row[place] for place in used] for row in (header, *rows)]
+    print_table(table[0], table[1:], left=sum(place < 3 for place in used))
     print_line()
 
 
+def _print_proofs(study: SeparableStudy, verdicts: Sequence[Verdict]) -> None:
+    """One witness can answer several questions, and is printed once."""
+    titles: dict[tuple[str, ...], list[str]] = {}
+    for verdict in verdicts:
+        titles.setdefault(tuple(proof_lines(study, verdict)), []).append(_title(verdict))
+    for lines, questions in titles.items():
+        print_line("; ".join(questions))
+        for line in lines:
+            print_line(f"  {line}")
+
+
 def print_separable(study: SeparableStudy, all_proofs: bool) -> None:
-    several = len(study.one_vs_rest) > 2
-    verdicts = [*study.pairs, *(study.one_vs_rest if several else ())]
-    _print_verdicts("Pairs that a linear rule separates, leaving the other classes aside", study.pairs)
-    if several:
-        _print_verdicts("Classes that a linear rule separates from all the rest", study.one_vs_rest)
-        answer = _WORDS[study.joint.separable] + "*" * bool(study.joint.caveat)
-        print_line(f"All classes at once, by the highest of one linear score for each: {answer}")
-        print_line()
-    proved = [(_title(verdict), verdict) for verdict in verdicts] + [("All at once", study.joint)] * several
-    proved = [(title, verdict) for title, verdict in proved if verdict.separable is not None]
-    brief = (
-        len(proved) <= _MOST_PROOFS_UNASKED and len(proved) * len(study.encoding.names) <= _MOST_TERMS_UNASKED
-    )
-    if all_proofs or brief:
-        for title, verdict in proved:
-            print_line(title)
-            for line in proof_lines(study, verdict):
-                print_line(f"  {line}")
-    elif proved:
-        print_line("--proofs prints each verdict's rule or witness rows.")
-    closing = [
-        f"* {note}" if any(note == verdict.caveat for _, verdict in proved) else note for note in study.notes
+    questions: dict[str, Sequence[Verdict]] = {"Does a linear rule separate the two classes?": study.pairs}
+    if len(study.pairs) > 1:
+        questions = {
+            "Does a linear rule separate each pair, leaving the other classes aside?": study.pairs,
+            "Does one separate each class from all the rest?": study.one_vs_rest,
+            "Does the highest of one linear score for each class get every row right?": [study.joint],
+        }
+    for question, answers in questions.items():
+        _print_verdicts(question, answers)
+    proved = [
+        verdict for answers in questions.values() for verdict in answers if verdict.separable is not None
     ]
-    if lucky := sum(bool(verdict.chance and verdict.chance.likely) for verdict in verdicts):
+    terms = sum(verdict.coef.size for verdict in proved if verdict.coef is not None)
+    if all_proofs or (len(proved) <= _MOST_PROOFS_UNASKED and terms <= _MOST_TERMS_UNASKED):
+        _print_proofs(study, proved)
+    else:
+        print_line("--proofs prints each verdict's rule or witness rows; --classes A,B asks about one pair.")
+    closing = [f"* {note}" if any(note == one.caveat for one in proved) else note for note in study.notes]
+    if lucky := sum(bool(verdict.chance and verdict.chance.likely) for verdict in proved):
         closing.append(
             f"In {counted(lucky, 'case')} the rows are so few for the columns that meaningless labels would "
             'often separate too ("by chance"), so a yes says little about new rows.'
@@ -134,19 +145,17 @@ def _record(verdict: Verdict) -> dict[str, Any]:
     record: dict[str, Any] = {"separable": verdict.separable}
     if verdict.coef is not None:
         coef, intercept = _numbers(verdict.coef), _numbers(verdict.intercept)
-        record |= {"coef": coef, "intercept": intercept}
-        if len(coef) == 1:
-            chance = verdict.chance
-            record |= {
-                "coef": coef[0],
-                "intercept": intercept[0],
-                "margin": verdict.margin,
-                "margin_is_widest": verdict.margin_is_widest,
-                "mistake_bound": verdict.mistake_bound,
-                "fewest_features": verdict.fewest_features or None,
-                "fewest_at_least": verdict.fewest_at_least,
-                "chance": chance and vars(chance) | {"likely": chance.likely},
-            }
+        chance = verdict.chance
+        record |= {
+            "coef": coef[0] if len(coef) == 1 else coef,
+            "intercept": intercept[0] if len(coef) == 1 else intercept,
+            "margin": verdict.margin,
+            "margin_is_widest": verdict.margin_is_widest,
+            "mistake_bound": verdict.mistake_bound,
+            "fewest_features": verdict.fewest_features or None,
+            "fewest_at_least": verdict.fewest_at_least,
+            "chance": chance and vars(chance) | {"likely": chance.likely},
+        }
     elif verdict.witness_rows:
         record |= {
             name: getattr(verdict, name) for name in ("witness_rows", "witness_lines", "witness_classes")

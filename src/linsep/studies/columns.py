@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats, as_dense
 
 if TYPE_CHECKING:
     from linsep.data.table import Table
@@ -26,8 +26,7 @@ def table_features(table: Table, readings: dict[str, Reading]) -> list[Feature]:
     from linsep.data.values import read_values
 
     numeric = {name: reading for name, reading in readings.items() if reading.kind != "category"}
-    matrix = read_values(table, numeric).matrix
-    columns = (matrix.toarray() if is_sparse(matrix) else matrix).T
+    columns = as_dense(read_values(table, numeric).matrix).T
     found = {
         name: Feature(name, values, is_date=numeric[name].kind == "date")
         for name, values in zip(numeric, columns, strict=True)

@@ -158,8 +158,8 @@ class _Work:
         two_sided = [question for question in ruled if len(question.groups) == 2]
         self._share("Shuffling the labels", two_sided, self._chance, self.budget.part(self.budget.left / 2))
         allowed = FEWEST_SHARE * budget_seconds
-        allowed = min(allowed, len(two_sided) * allowed / 5)
-        self._share("Looking for few features", two_sided, self._fewest, self.budget.part(allowed))
+        allowed = min(allowed, len(ruled) * allowed / 5)
+        self._share("Looking for few features", ruled, self._fewest, self.budget.part(allowed))
 
     def _share(
         self,
@@ -220,7 +220,7 @@ class _Work:
 
     def _widen(self, question: _Question, budget: Budget) -> None:
         problem, rule = self._problem(question, budget)[0], question.proof.rule
-        if problem.n_classes == 2 and (margin := measure_margin(problem, question.proof, budget)):
+        if margin := measure_margin(problem, question.proof, budget):
             rule = margin.rule
             question.verdict = replace(
                 _with_rule(question.verdict, rule),
@@ -237,7 +237,7 @@ class _Work:
 
     def _fewest(self, question: _Question, budget: Budget) -> None:
         assert question.proof.rule is not None
-        weights = question.proof.rule[0, :-1].astype(np.float64)
+        weights = np.abs(question.proof.rule[:, :-1].astype(np.float64)).max(axis=0)
         found = fewest_features(self._problem(question, budget)[0], self.design.owners, weights, budget)
         names = tuple(self.design.encoding.columns[place].name for place in found.features)
         question.verdict = replace(question.verdict, fewest_features=names, fewest_at_least=found.at_least)

@@ -1,15 +1,18 @@
 """A table as points, and which of its rows the encoding had to guess at."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from linsep.base.arrays import Bools, Ints, Matrix
+from linsep.base.arrays import Bools, Ints, Matrix, as_dense
 from linsep.data.categories import CategoryColumn
 from linsep.data.dataset import Dataset
 from linsep.data.encoding import Encoding, fit_encoding
+from linsep.data.table import Table
+from linsep.data.typed import long_integers, with_short_decimals
 from linsep.data.values import read_values
-from linsep.geometry.points import Points, Products
+from linsep.geometry.points import EXACT_INTEGERS, Exact, Points, Products
 
 
 @dataclass(frozen=True)
@@ -21,18 +24,30 @@ class Design:
     pooled: Bools  # rows with a rare category, which shares its column with others
 
 
-def points_of(encoding: Encoding, X: Matrix) -> Points:
+def points_of(encoding: Encoding, X: Matrix, precise: Mapping[int, Exact] = {}) -> Points:
     if not encoding.products:
-        return Points(X)
+        return Points(X, precise=precise)
     plain = [(place, -1, 0.0, 0.0) for place in range(X.shape[1] - len(encoding.products))]
     terms = np.array([*plain, *encoding.products])
-    base = np.column_stack([X[:, : len(plain)], np.ones(len(X))])
-    return Points(X, Products(base, terms[:, :2].astype(np.intp), terms[:, 2:]))
+    base = Points(np.column_stack([X[:, : len(plain)], np.ones(len(X))]), precise=precise)
+    return Points(X, Products(base, terms[:, :2].astype(np.intp), terms[:, 2:]), precise)
+
+
+def table_points(encoding: Encoding, table: Table) -> Points:
+    """A table's design, with every number as it was typed."""
+    points = points_of(encoding, encoding.apply(with_short_decimals(table)))
+    names = [column.name for column in encoding.columns for _ in column.names]
+    precise = {
+        place: exact
+        for place in np.flatnonzero(points.largest[: len(names)] >= EXACT_INTEGERS).tolist()
+        if (exact := long_integers(table, names[place], as_dense(points.X[:, [place]])[:, 0])) is not None
+    }
+    return points_of(encoding, points.X, precise) if precise else points
 
 
 def design_of(dataset: Dataset, degree: int) -> Design:
     encoding = fit_encoding(dataset, degree=degree)
-    points = points_of(encoding, encoding.apply(dataset.table))
+    points = table_points(encoding, dataset.table)
     owner = np.array([place for place, column in enumerate(encoding.columns) for _ in column.names])
     factors = np.array([product[:2] for product in encoding.products], np.intp).reshape(-1, 2)
     owners = np.vstack([np.column_stack([owner, owner]), owner[factors]])

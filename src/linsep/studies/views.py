@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix, as_dense
 from linsep.base.errors import LinsepError
 from linsep.geometry.curves import Surface
 from linsep.studies.columns import Feature, table_features
@@ -105,8 +105,7 @@ def _estimator_view(model: Any, X: Any, y: Any) -> View:
         some = slice(None) if rows is None else rows
         if is_frame:
             return [_feature(np.asarray(X[keys[place]])[some]) for place in places]
-        part = X[some][:, places]
-        return [_feature(column) for column in (part.toarray() if is_sparse(part) else part).T]
+        return [_feature(column) for column in as_dense(X[some][:, places]).T]
 
     def surface(points: Floats) -> Floats:
         rows = type(X)(dict(zip(keys, points.T, strict=True))) if is_frame else points
@@ -115,7 +114,7 @@ def _estimator_view(model: Any, X: Any, y: Any) -> View:
     coef = getattr(model, "coef_", None)
     # A support vector machine has weights for each pair of classes, which are not those of its scores.
     if coef is not None and (len(classes) == 2 or not hasattr(model, "support_")):
-        coef = np.atleast_2d(coef.toarray() if is_sparse(coef) else coef)
+        coef = np.atleast_2d(as_dense(coef))
         design = np.asarray(X, float) if is_frame else X.astype(float, copy=False)
     else:
         coef = design = None
