@@ -68,15 +68,34 @@ def test_repeats_are_different_stratified_splits(iris):
     assert (np.sort(np.hstack([training, test])) == np.flatnonzero(iris.y != 1)).all()
 
 
-def test_test_rows_affect_neither_weights_nor_fills_nor_the_features_picked():
+@pytest.mark.parametrize(("repeats", "stratify"), [(1, True), (1, False), (8, True), (8, False)])
+def test_no_row_that_any_split_tests_has_a_say_in_the_features_picked(repeats, stratify):
     rng = np.random.default_rng(0)
     X, y = np.where(rng.random((60, 12)) < 0.1, np.nan, rng.normal(size=(60, 12))), np.arange(60) % 3
-    plan = PairsPlan(top=3)
+    plan = PairsPlan(top=3, repeats=repeats, stratify=stratify)
     before = pairs_study(table(X, y), plan)
-    X[before.data.held_out[0], 6:] = 100.5 * y[before.data.held_out[0], None]
-    after = pairs_study(table(X, y), plan)
-    assert list(after.ranking.items()) == list(before.ranking.items())
-    assert np.array_equal(after.weights, before.weights)
+    splits = [before.data.split(pair, range(repeats)) for pair in before.class_pairs]
+    assert {(training.shape, test.shape) for training, test in splits} == {((repeats, 32), (repeats, 8))}
+    assert len({frozenset(rows) for rows in splits[0][1].tolist()}) == repeats
+    tested = np.unique([test for _, test in splits])
+    X[tested, 6:] = 100.5 * y[tested, None]
+    assert list(pairs_study(table(X, y), plan).ranking.items()) == list(before.ranking.items())
+
+
+def test_test_rows_affect_neither_weights_nor_fills():
+    rng = np.random.default_rng(0)
+    X, y = np.where(rng.random((60, 3)) < 0.1, np.nan, rng.normal(size=(60, 3))), np.arange(60) % 3
+    before = pairs_study(table(X, y))
+    X[before.data.held_out[0]] = 100.5
+    assert np.array_equal(pairs_study(table(X, y)).weights, before.weights)
+
+
+def test_features_picked_from_noise_stay_at_chance():
+    def score(seed):
+        noise = np.random.default_rng(seed).normal(size=(40, 30))
+        return pairs_study(table(noise, np.arange(40) % 2), PairsPlan(top=2, repeats=10)).test.mean()
+
+    assert np.mean([score(seed) for seed in range(12)]) == pytest.approx(0.5, abs=0.08)
 
 
 def test_top_finds_features_that_tell_only_together():
@@ -100,6 +119,21 @@ def test_a_two_level_category_is_a_feature_and_a_wider_one_is_left_out():
     assert (verdict.rows, verdict.separable) == (299, True)
 
 
+def test_verdicts_are_about_the_values_typed():
+    long = {"u": [2**60, 2**60 + 1, 2**60 + 1], "v": [0.5, 0.5, 1.5]}
+    short = {"u": np.float32([0.2, 0.1, 0.3]), "v": np.float32([0.2, 0.3, 0.1])}
+    for columns, answer in ((long, (True, 0)), (short, (False, 1))):
+        dataset = load_dataset(columns | {"label": list("abb")}, target="label", features=["u", "v"])
+        verdict = cell_verdicts(pairs_study(dataset))[0][Cell(0, 0)]
+        assert (verdict.separable, verdict.errors) == answer
+
+
+def test_repeated_rows_do_not_count_against_a_best_line(monkeypatch):
+    monkeypatch.setattr(pair_verdicts, "MAX_POINTS_OF_A_BEST_LINE", 4)
+    X = np.tile([[0, 0], [0, 1], [1, 0], [1, 1.0]], (50, 1))
+    assert cell_verdicts(pairs_study(table(X, X.sum(axis=1) == 1)))[0][Cell(0, 0)].errors == 50
+
+
 def test_large_data_says_what_is_sampled_and_proves_on_every_row(monkeypatch):
     monkeypatch.setattr(pair_data, "_MOST_ROWS_IN_A_FIT", 1000)
     X = np.random.default_rng(0).normal(size=(5000, 3))
@@ -109,6 +143,7 @@ def test_large_data_says_what_is_sampled_and_proves_on_every_row(monkeypatch):
     assert "sample" in study.notes[0]
     assert len(study.data.rows) == pytest.approx(1000, abs=2)
     monkeypatch.setattr(pair_verdicts, "MAX_VERDICTS", 2)
+    monkeypatch.setattr(pair_verdicts, "MAX_POINTS_OF_A_BEST_LINE", 2000)
     verdicts, notes = cell_verdicts(study)
     assert sorted(verdicts) == [Cell(0, 0), Cell(0, 1)]
     assert {(one.rows, one.separable, one.errors) for one in verdicts.values()} == {(5000, False, None)}

@@ -9,6 +9,8 @@ from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.errors import LinsepError, check_limit, check_number
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout, shuffled_holdout
+from linsep.data.typed import long_integers, with_short_decimals
+from linsep.geometry.points import Exact
 from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.studies.columns import Feature, table_features
 from linsep.studies.relevance import relevance, rows_per_class
@@ -49,14 +51,30 @@ class PairData:
     aucs: dict[str, float]  # of every usable feature by itself, the highest first
     rows: Ints  # those that the perceptrons get
     held_out: Bools | None  # (repeats, rows): the stratified splits
+    testable: Bools | None  # which of `rows` a split may hold out; None is all
     left_out: list[str]  # the features that are no single axis
+    precise: list[Exact | None]  # each feature exactly, where floats have rounded it
 
     def split(self, pair: tuple[int, int], repeats: range) -> tuple[Ints, Ints]:
         """A class pair's training rows and test rows, each as (repeats, rows)."""
-        return _split(self.plan, self.y, self.rows, self.held_out, pair, repeats)
+        inside = np.isin(self.y[self.rows], pair)
+        rows = self.rows[inside]
+        if self.held_out is not None:
+            masks = self.held_out[repeats.start : repeats.stop, inside]
+            order = np.broadcast_to(np.arange(len(rows)), masks.shape)
+        else:
+            splits = [
+                shuffled_holdout(len(rows), self.plan.test_size, self.plan.seed(one)) for one in repeats
+            ]
+            order = np.array([np.concatenate(split) for split in splits])
+            allowed = np.ones(order.shape, bool) if self.testable is None else self.testable[inside][order]
+            masks = allowed & (allowed[:, ::-1].cumsum(axis=1)[:, ::-1] <= len(splits[0][1]))
+        return rows[order[~masks]].reshape(len(masks), -1), rows[order[masks]].reshape(len(masks), -1)
 
 
-def pair_data(dataset: Dataset, plan: PairsPlan, most_features: int | None = None) -> PairData:
+def pair_data(
+    dataset: Dataset, plan: PairsPlan, most_features: int | None = None, testable: Bools | None = None
+) -> PairData:
     """With `most_features`, only that many are kept: those that best order the classes by themselves."""
     names, left_out = _usable_names(dataset)
     n_features, n_classes = min(len(names), most_features or len(names)), len(dataset.classes)
@@ -71,18 +89,15 @@ def pair_data(dataset: Dataset, plan: PairsPlan, most_features: int | None = Non
     most = int(np.clip(_ROWS_IN_ALL_FITS // (cells * plan.repeats), _FEWEST_SAMPLED, _MOST_ROWS_IN_A_FIT))
     if (largest := int(np.sort(np.bincount(y))[-2:].sum())) > most:
         rows = holdout(y, 1 - most / largest, plan.seed(0))[0]
-    held_out = _stratified_masks(y[rows], plan) if plan.stratify else None
+    testable = None if testable is None else testable[rows]
+    held_out = _stratified_masks(y[rows], plan, testable) if plan.stratify else None
 
-    # Test rows must have no say in which features are studied.
-    tested = [
-        _split(plan, y, rows, held_out, (code - 1, code), range(1))[1][0] for code in range(1, n_classes)
-    ]
-    aucs = _single_aucs(dataset, names, np.setdiff1d(rows, np.concatenate(tested)))
+    aucs = _single_aucs(dataset, names, rows)
     chosen = set(list(aucs)[:n_features])
-    features = table_features(
-        dataset.table, {name: dataset.readings[name] for name in names if name in chosen}
-    )
-    return PairData(plan, dataset.classes, features, y, aucs, rows, held_out, left_out)
+    table = with_short_decimals(dataset.table)
+    features = table_features(table, {name: dataset.readings[name] for name in names if name in chosen})
+    precise = [long_integers(table, feature.name, feature.values) for feature in features]
+    return PairData(plan, dataset.classes, features, y, aucs, rows, held_out, testable, left_out, precise)
 
 
 def _usable_names(dataset: Dataset) -> tuple[list[str], list[str]]:
@@ -112,27 +127,18 @@ def _single_aucs(dataset: Dataset, names: list[str], rows: Ints) -> dict[str, fl
     return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
 
-def _stratified_masks(y: Ints, plan: PairsPlan) -> Bools:
-    """The first split is that of `linsep fit`. A later one deals the same counts anew in each class."""
+def _stratified_masks(y: Ints, plan: PairsPlan, testable: Bools | None) -> Bools:
+    """The first split is that of `linsep fit`, if it may be. Others deal its counts anew in each class."""
     masks = np.zeros((plan.repeats, len(y)), bool)
-    masks[:, holdout(y, plan.test_size, plan.seed(0))[1]] = True
-    for code in range(y.max() + 1 if plan.repeats > 1 else 0):
-        members = np.flatnonzero(y == code)
-        masks[1:, members] = np.random.default_rng([plan.seed(0), code]).permuted(masks[1:, members], axis=1)
+    tested = holdout(y, plan.test_size, plan.seed(0))[1]
+    allowed = np.ones(len(y), bool) if testable is None else testable
+    first = int(allowed[tested].all())
+    masks[:first, tested] = True
+    for code, count in enumerate(np.bincount(y[tested]) if first < plan.repeats else ()):
+        members = np.flatnonzero((y == code) & allowed)
+        hands = np.broadcast_to(np.arange(len(members)) < count, (plan.repeats - first, len(members)))
+        masks[first:, members] = np.random.default_rng([plan.seed(0), code]).permuted(hands, axis=1)
     return masks
-
-
-def _split(
-    plan: PairsPlan, y: Ints, rows: Ints, held_out: Bools | None, pair: tuple[int, int], repeats: range
-) -> tuple[Ints, Ints]:
-    inside = (y[rows] == pair[0]) | (y[rows] == pair[1])
-    rows = rows[inside]
-    if held_out is None:
-        splits = [shuffled_holdout(len(rows), plan.test_size, plan.seed(repeat)) for repeat in repeats]
-        return rows[np.array([train for train, _ in splits])], rows[np.array([test for _, test in splits])]
-    masks = held_out[repeats.start : repeats.stop, inside]
-    every = np.broadcast_to(rows, masks.shape)
-    return every[~masks].reshape(len(masks), -1), every[masks].reshape(len(masks), -1)
 
 
 def filled(values: Floats, n_training: int) -> Floats:

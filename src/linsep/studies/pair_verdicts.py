@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linsep.base.arrays import Bools, Floats, Ints
+from linsep.base.arrays import Bools, Floats, Ints, Matrix
 from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
 from linsep.geometry.best_line import best_line
@@ -16,10 +16,10 @@ from linsep.studies.pairs import Cell, PairsStudy
 # Past these, the most accurate cells of each class pair get their answers and the others none.
 MAX_VERDICTS = 2000
 MAX_ROWS_IN_VERDICTS = 50_000_000
-MAX_ROWS_OF_A_BEST_LINE = 2000
-MAX_ROWS_IN_BEST_LINES = 50_000
+MAX_POINTS_OF_A_BEST_LINE = 10_000  # distinct ones
+MAX_POINTS_IN_BEST_LINES = 100_000
 _SECONDS_PER_PROOF = 2.0
-_FEWEST_ROWS_CHARGED = 100  # a search costs this much however few its rows
+_FEWEST_POINTS_CHARGED = 200  # a search costs this much however few its points
 _CELLS_PER_BATCH = 16
 
 _Place = tuple[tuple[int, int], Ints]  # two classes and two features
@@ -33,9 +33,10 @@ class Verdict:
     separable: bool | None  # None is undecided
     errors: int | None  # the fewest of any line; None where the search was skipped
     line: Floats | None = None  # that line's two weights and bias, where it makes errors
+    points: int = 0  # how many of the rows differ, as far as that decides whether to search
 
 
-_Answer = Callable[[Floats, Bools], Verdict]
+_Answer = Callable[[Matrix, Bools], Verdict]
 
 
 def cell_verdicts(study: PairsStudy, tasks: TaskMap = local_tasks) -> tuple[dict[Cell, Verdict], list[str]]:
@@ -52,15 +53,15 @@ def cell_verdicts(study: PairsStudy, tasks: TaskMap = local_tasks) -> tuple[dict
         )
 
     unsettled = [cell for cell in cells if verdicts[cell].errors is None]
-    small = [cell for cell in unsettled if verdicts[cell].rows <= MAX_ROWS_OF_A_BEST_LINE]
-    searched = _affordable(
-        small, [max(verdicts[cell].rows, _FEWEST_ROWS_CHARGED) for cell in small], MAX_ROWS_IN_BEST_LINES
-    )
+    small = [cell for cell in unsettled if verdicts[cell].points <= MAX_POINTS_OF_A_BEST_LINE]
+    costs = [max(verdicts[cell].points, _FEWEST_POINTS_CHARGED) for cell in small]
+    searched = _affordable(small, costs, MAX_POINTS_IN_BEST_LINES)
     verdicts |= zip(searched, _spread(_search, "Finding the best lines", study, searched, tasks), strict=True)
     if len(searched) < len(unsettled):
         notes.append(
             f"The best line is skipped in {len(unsettled) - len(searched):,} cells: the search takes up to "
-            f"{MAX_ROWS_OF_A_BEST_LINE:,} rows in a cell and {MAX_ROWS_IN_BEST_LINES:,} in all."
+            f"{MAX_POINTS_OF_A_BEST_LINE:,} distinct points in a cell "
+            f"and {MAX_POINTS_IN_BEST_LINES:,} in all."
         )
     if any(np.isnan(feature.values).any() for feature in study.data.features):
         notes.append("A cell's verdict and best line leave out the rows that lack one of its two values.")
@@ -91,19 +92,28 @@ def _run_batch(data: PairData, batch: tuple[_Answer, list[_Place]]) -> list[Verd
     verdicts = []
     for (first, second), features in places:
         rows = np.flatnonzero((data.y == first) | (data.y == second))
-        X = np.column_stack([data.features[place].values[rows] for place in features])
-        whole = ~np.isnan(X[:, 0]) & ~np.isnan(X[:, 1])
-        y = data.y[rows[whole]] == second
-        verdicts.append(function(X[whole], y) if y.any() and not y.all() else Verdict(len(y), None, None))
+        rows = rows[~np.isnan([data.features[place].values[rows] for place in features]).any(axis=0)]
+        columns = (
+            data.features[place].values if (exact := data.precise[place]) is None else exact
+            for place in features
+        )
+        X, y = np.column_stack([column[rows] for column in columns]), data.y[rows] == second
+        verdicts.append(function(X, y) if y.any() and not y.all() else Verdict(len(y), None, None))
     return verdicts
 
 
-def _prove(X: Floats, y: Bools) -> Verdict:
+def _prove(X: Matrix, y: Bools) -> Verdict:
     separable = separability(X, y, budget_seconds=_SECONDS_PER_PROOF, margin=False).separable
-    return Verdict(len(y), separable, 0 if separable else None)
+    if separable:
+        return Verdict(len(y), True, 0)
+    for some in (X[: 2 * MAX_POINTS_OF_A_BEST_LINE], X):  # the first rows may be too many already
+        points = len(np.unique(some.astype(np.float64).view(np.complex128)))
+        if points > MAX_POINTS_OF_A_BEST_LINE or len(some) == len(X):
+            break
+    return Verdict(len(y), separable, None, points=points)
 
 
-def _search(X: Floats, y: Bools) -> Verdict:
+def _search(X: Matrix, y: Bools) -> Verdict:
     best = best_line(X, y)
     line = np.append(best.coef, best.intercept).astype(float) if best.errors else None
     return Verdict(len(y), best.errors == 0, best.errors, line)

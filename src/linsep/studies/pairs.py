@@ -13,6 +13,7 @@ from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
 from linsep.data.cells import listed
 from linsep.data.dataset import Dataset
+from linsep.data.split import holdout
 from linsep.learn.perceptron.many import Fits, fit_many
 from linsep.studies.pair_data import PairData, PairsPlan, filled, pair_data
 
@@ -98,8 +99,8 @@ class PairsStudy:
             )
         if len(self.ranking) < len(data.aucs):
             notes.append(f"--top tried the {len(self.ranking):,} features that are the most telling alone.")
-        if self.trial is not None and data.plan.repeats > 1:
-            notes.append("--top picks by the first split's training rows, which can flatter the later ones.")
+        if self.trial is not None and data.plan.test_size:
+            notes.append(f"--top picked the features on {len(self.trial.data.y):,} rows that no split tests.")
         return notes
 
     def curve(self, cell: Cell) -> Curve:
@@ -120,14 +121,22 @@ def pairs_study(dataset: Dataset, plan: PairsPlan = PairsPlan(), tasks: TaskMap 
     """
     if plan.top is None or plan.top >= len(dataset.readings):
         return _study(pair_data(dataset, plan), tasks)
+    # Rows with a say in the pick are never tested. Where splits differ, they are half the training share.
+    one_split = plan.stratify and plan.repeats == 1
+    share = plan.test_size if one_split or not 0 < plan.test_size < 1 else (1 + plan.test_size) / 2
+    picking = holdout(dataset.y, share, plan.seed(0))[0]
+    testable = np.ones(dataset.n_rows, bool)
+    testable[picking] = False
     # A feature can be weak alone and strong beside another, so the pick goes by a trial of the pairs.
     affordable = isqrt(2 * _MOST_CELLS_OF_A_TRIAL // comb(len(dataset.classes), 2))
-    trial = _study(pair_data(dataset, replace(plan, repeats=1), max(affordable, plan.top)), tasks)
+    trial_plan = PairsPlan(plan.settings, test_size=0)
+    trial = _study(pair_data(dataset.take(picking), trial_plan, max(affordable, plan.top)), tasks)
     picked = list(trial.ranking)[: plan.top]
-    data = pair_data(dataset.with_features([name for name in dataset.readings if name in picked]), plan)
-    return replace(
-        _study(replace(data, aucs=trial.data.aucs, left_out=trial.data.left_out), tasks), trial=trial
+    studied = dataset.with_features([name for name in dataset.readings if name in picked])
+    data = replace(
+        pair_data(studied, plan, testable=testable), aucs=trial.data.aucs, left_out=trial.data.left_out
     )
+    return replace(_study(data, tasks), trial=trial)
 
 
 def _study(data: PairData, tasks: TaskMap) -> PairsStudy:
