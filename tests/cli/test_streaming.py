@@ -237,6 +237,28 @@ class TestSeparable:
         (pair,) = cli("separable", "table.csv", "--json", *TINY).json["pairs"]
         assert pair["separable"] is False and 2347 in pair["witness_lines"]
 
+    @pytest.mark.parametrize("kind", [pl.Float32, pl.Int64])
+    def test_numbers_count_as_typed(self, kind, cli, tmp_path, thin_sample):
+        """As float64, the float32 rows would lie off their line, and the long integers would coincide."""
+        if kind == pl.Int64:
+            x, y, labels, expected = 2**60 + np.arange(3000), np.zeros(3000), np.arange(3000) > 1700, True
+        else:
+            x, y, labels = np.tile([0.1, 0.3], 1500), np.tile([0.7, 0.9], 1500), np.arange(3000) == 1700
+            x[1700], y[1700], expected = 0.2, 0.8, False
+        frame = pl.DataFrame({"x": x, "y": y}).cast(kind).with_columns(label=labels)
+        frame.write_parquet(tmp_path / "t.parquet")
+        found = cli("separable", "t.parquet", "--target", "label", "--features", "x,y", "--json", *TINY).json
+        assert found["pairs"][0]["separable"] is expected
+
+    @pytest.mark.parametrize(("flipped", "separable"), [(None, True), (2345, False)])
+    def test_the_report_says_what_used_a_sample(self, flipped, separable, cli, tmp_path, thin_sample):
+        self.table(tmp_path, flipped=flipped)
+        report = cli("report", "table.csv", "--model", "logistic", "--out", "page", "--json", *TINY).json
+        assert (report["separable"], report["rows"]) == (separable, 3000) and report["sample_rows"] < 400
+        assert f"a sample of {report['sample_rows']} rows" in (tmp_path / "page/report.html").read_text()
+        fitted = cli("fit", "table.csv", "--model", "logistic", "--test-size", "0", "--json").json
+        assert report["train_accuracy"] == fitted["train_accuracy"]
+
 
 class TestSeveralFiles:
     @pytest.fixture
@@ -270,6 +292,10 @@ class TestSeveralFiles:
 
     def test_no_output_replaces_one_of_them(self, rows, cli):
         assert "is an input" in cli("fit", "parts", "--out", "parts/a.csv").err
+
+    def test_a_bundled_name_wins_over_a_folder(self, cli, tmp_path):
+        (tmp_path / "iris").mkdir()
+        assert cli("inspect", "iris", "--json").json["rows"] == 150
 
     def test_none_is_an_error(self, cli, tmp_path):
         (tmp_path / "empty").mkdir()

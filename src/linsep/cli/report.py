@@ -11,6 +11,9 @@ from linsep.base.files import check_outputs, write_atomically
 from linsep.cli.common_options import Json
 from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import ModelOptions, Seed
+from linsep.cli.scale import Cluster, measured, workplace
+from linsep.data.dataset import Dataset
+from linsep.data.sources import input_files
 from linsep.model.file import save
 from linsep.present.page.render import render_page
 from linsep.present.page.summary import print_summary, report_json
@@ -26,6 +29,7 @@ def command(
         Path, typer.Option(metavar="DIR", help="The folder for report.html and model.json.")
     ] = Path("linsep-report"),
     seed: Seed = 0,
+    cluster: Cluster = None,
     json: Json = False,
     learner: ModelOptions,
 ) -> None:
@@ -38,11 +42,19 @@ def command(
     page, model_file = out / "report.html", out / "model.json"
     if blocker := next((place for place in (out, *out.parents) if place.is_file()), None):
         raise LinsepError(f"{blocker} is a file; give --out a folder for report.html and model.json.")
-    check_outputs([page, model_file], [data.source])
+    check_outputs([page, model_file], input_files(data.source))
     recipe = learner.recipe(seed)
-    report = report_study(
-        data.load(), recipe, seed, log=learner.log, degree=learner.degree, class_weight=learner.class_weight
-    )
+    with workplace(data.reading, cluster) as place:
+        opened = place.open(data, proofs=True)
+        dataset, streamed = (
+            (opened, None) if isinstance(opened, Dataset) else (opened.sample, measured(opened, log=True))
+        )
+        preparation: dict[str, Any] = {
+            "log": learner.log,
+            "degree": learner.degree,
+            "class_weight": learner.class_weight,
+        }
+        report = report_study(dataset, recipe, seed, tasks=place.tasks, streamed=streamed, **preparation)
     html = render_page(report, _as_typed(context))
     save(report.model, model_file)
     write_atomically(page, html)
@@ -53,11 +65,11 @@ def command(
 
 
 def _as_typed(context: Any) -> str:
-    """The command that makes the same report: each option that was changed, but for --out and --json."""
+    """The command that makes the same report: each option that was changed and bears on it."""
     words = ["linsep", "report", context.params["source"]]
     for option in context.command.params:
         value = context.params[option.name]
-        if option.name in ("source", "out", "json") or value == option.default:
+        if option.name in ("source", "out", "json", "cluster") or value == option.default:
             continue
         if isinstance(value, bool):
             words.append((option.opts if value else option.secondary_opts)[0])

@@ -76,14 +76,14 @@ class Workplace:
             note(f"{source} is streamed: whole, it would take about {size_text(needed)} (--memory).")
         return parts
 
-    def open(self, data: DataOptions, *, keep: bool = True) -> "Dataset | Stream":
+    def open(self, data: DataOptions, *, keep: bool = True, proofs: bool = False) -> "Dataset | Stream":
         """The data in memory if it fits, or else as a stream. Either way its notes are shown."""
         parts = self.parts(data.source, spread=keep)
         if parts is None:
             return data.load()
         from linsep.data.stream import open_stream
 
-        stream = open_stream(parts, self.store, keep=keep, **data.wanted())
+        stream = open_stream(parts, self.store, keep=keep, proofs=proofs, **data.wanted())
         for text in stream.sample.notes:
             note(text)
         return stream

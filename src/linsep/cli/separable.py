@@ -37,7 +37,7 @@ def command(
     check_number("--budget", budget)
     options: dict[str, Any] = {"degree": degree, "budget_seconds": budget, "seed": seed}
     with workplace(data.reading) as place:
-        opened = place.open(data)
+        opened = place.open(data, proofs=True)
         if isinstance(opened, Dataset):
             study = separable_study(opened, **options)
         else:

@@ -82,10 +82,17 @@ def check_cluster(client: "Client") -> None:
         client.wait_for_workers(1, timeout=WAIT_SECONDS)
     except TimeoutError as error:
         raise LinsepError(f"The cluster has no worker; start one with: dask worker {address}") from error
-    found = client.get_versions(packages=["linsep"])
-    places = {f"worker {name}": versions for name, versions in found["workers"].items()}
-    for place, versions in {f"scheduler {address}": found["scheduler"], **places}.items():
-        theirs = versions["packages"].get("linsep")
+
+    def version() -> str | None:
+        """An inner function travels by value, so it also runs where there is no linsep."""
+        try:
+            return __import__("linsep").__version__
+        except ImportError:
+            return None
+
+    # A worker that dies just now gives no answer, and no work either.
+    places = {f"worker {name}": found for name, found in client.run(version, on_error="ignore").items()}
+    for place, theirs in {f"scheduler {address}": client.run_on_scheduler(version), **places}.items():
         if theirs != __version__:
             raise LinsepError(
                 f"The {place} has {f'linsep {theirs}' if theirs else 'no linsep'}, but this is linsep "

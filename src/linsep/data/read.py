@@ -18,7 +18,7 @@ from linsep.data.content import Content, decoded, is_plain_utf8, open_content
 from linsep.data.delimited import read_delimited
 from linsep.data.joining import Shape, join_tables
 from linsep.data.patterns import looks_like_patterns, parse_patterns
-from linsep.data.sources import files_of, is_collection
+from linsep.data.sources import files_of, is_bundled, is_collection
 from linsep.data.table import ReadOptions, Table, storage_keys
 
 _LIBSVM_ROW = re.compile(r"\s*(?:[-+\w.]+(?:\s+|$))?(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*+)")
@@ -180,10 +180,6 @@ def reading(source: str | Path) -> Iterator[None]:
 def read_file(source: str | Path, options: ReadOptions, path: Path | None = None) -> Table:
     with reading(source):
         return replace(_read_content(open_content(source, path), options), day_first=options.day_first)
-
-
-def is_bundled(source: str | Path) -> bool:
-    return isinstance(source, str) and source.lower() in BUNDLED and not Path(source).is_file()
 
 
 def read_table(source: str | Path, options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008

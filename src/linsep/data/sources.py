@@ -4,6 +4,7 @@ import glob
 from pathlib import Path
 
 from linsep.base.errors import LinsepError
+from linsep.data.bundled import BUNDLED
 
 # A folder's tables are those of the first of these groups that it has any of.
 _SUFFIXES = (
@@ -13,10 +14,16 @@ _SUFFIXES = (
 )
 
 
+def is_bundled(source: str | Path) -> bool:
+    return isinstance(source, str) and source.lower() in BUNDLED and not Path(source).is_file()
+
+
 def is_collection(source: str | Path) -> bool:
     """A path that exists is never a glob, whatever brackets it has."""
     path = Path(source).expanduser()
-    return path.is_dir() or (any(mark in str(source) for mark in "*?[") and not path.exists())
+    if path.is_dir():
+        return not is_bundled(source)
+    return any(mark in str(source) for mark in "*?[") and not path.exists()
 
 
 def files_of(source: str | Path) -> list[Path]:

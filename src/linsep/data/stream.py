@@ -33,6 +33,7 @@ from linsep.data.joining import first_of_each_kind, join_tables
 from linsep.data.labels import NO_LABEL, find_classes
 from linsep.data.parts import Parts
 from linsep.data.statistics import numeric_readings
+from linsep.data.stream_rows import as_typed
 from linsep.data.stream_sample import MAX_SPELLINGS, Drawn, Sample, draw, sample_share
 from linsep.data.table import Table
 from linsep.data.values import Reading, read_values
@@ -68,6 +69,7 @@ class _Plan(NamedTuple):
     target: str | None
     readings: Mapping[str, Reading]
     doubtful: frozenset[str]  # columns that a rare cell could give another kind
+    proofs: bool = False
 
 
 class _Summary(NamedTuple):
@@ -90,7 +92,11 @@ def _parse(
     values, notes = read_values(table, numeric)
     coded = {table.keys[name]: table.coded(name) for name in {plan.target, *plan.readings} - {None, *numeric}}
     piece = replace(
-        table.with_numbers(list(numeric), values), frame=pl.DataFrame(), typed=None, notes=(), _coded=coded
+        table.with_numbers(list(numeric), values),
+        frame=pl.DataFrame(),
+        typed=as_typed(table, list(numeric), values) if plan.proofs else None,
+        notes=(),
+        _coded=coded,
     )
     return piece, (_Summary(table.n_rows, labels, table.notes, notes), drawn)
 
@@ -146,11 +152,17 @@ def open_stream(
     classes: Sequence[str] | None = None,
     positive: str | None = None,
     keep: bool = True,
+    proofs: bool = False,
 ) -> Stream:
-    """As `load_dataset`. Without `keep`, the pieces lack the features, and only the sample is of use."""
+    """As `load_dataset`. Without `keep`, the pieces lack the features, and only the sample is of use.
+
+    With `proofs`, they also keep what their floats have lost of the numbers as typed.
+    """
     plan = _guess(parts, target, features)
     for _ in range(_MOST_PASSES):
-        pieces, summaries, drawn, labels = _read(parts, store, plan if keep else plan._replace(readings={}))
+        pieces, summaries, drawn, labels = _read(
+            parts, store, plan._replace(readings=plan.readings if keep else {}, proofs=proofs)
+        )
         table = drawn.table(parts.source, sum(summary.rows for summary in summaries))
         roles = find_roles(table, target, features)
         readings, left_out = find_readings(table, roles)

@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from linsep.base.arrays import Floats, Matrix
 from linsep.base.errors import LinsepError, check_choice
 from linsep.base.threads import limit_threads
-from linsep.estimators.base import ProbabilisticClassifier
+from linsep.estimators.base import ProbabilisticClassifier, is_dask
 from linsep.estimators.summary import Summary, SummarySource, summarize
 from linsep.learn.fit import Fit
-from linsep.learn.logistic.fit import fit_logistic
+from linsep.learn.logistic.fit import fit_logistic, fit_logistic_blocks
 from linsep.learn.logistic.settings import SOLVERS, LogisticSettings
 
 Result = TypeVar("Result")
@@ -175,8 +175,16 @@ class LogisticRegression(LogisticBase):
             firth=self.firth,
             fit_intercept=bool(self.fit_intercept),
         )
-        X, y, weights = self._training_data(X, y, sample_weight, check_finite=False)
-        fit = self._run(X, lambda: fit_logistic(X, y, len(self.classes_), settings, weights, self._start()))
+        if is_dask(X):
+            with limit_threads(self.n_jobs):
+                blocks = self._dask_blocks(X, y, sample_weight)
+                fit = fit_logistic_blocks(blocks, len(self.classes_), settings, self._start())
+            X = y = weights = None
+        else:
+            X, y, weights = self._training_data(X, y, sample_weight, check_finite=False)
+            fit = self._run(
+                X, lambda: fit_logistic(X, y, len(self.classes_), settings, weights, self._start())
+            )
         self._summary_source = SummarySource(X, y, weights, settings, fit, self.class_weight is not None)
         self._store(fit)
         return self

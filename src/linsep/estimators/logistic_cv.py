@@ -9,7 +9,8 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import check_cv
 
 from linsep.base.errors import LinsepError, check_number
-from linsep.estimators.base import seed_from
+from linsep.base.threads import limit_threads
+from linsep.estimators.base import is_dask, seed_from
 from linsep.estimators.logistic import LogisticBase
 from linsep.learn.blocks import Block
 from linsep.learn.fit import Fit
@@ -105,10 +106,23 @@ dual, intercept_scaling
         ratios = list(dict.fromkeys(map(self._l1_ratio, np.ravel(self.l1_ratios).tolist())))
         if not ratios:
             raise LinsepError("l1_ratios is empty; give at least one value from 0 to 1.")
-        data = Block(*self._training_data(X, y, sample_weight, check_finite=False))
-        splits = self._splits(data, groups)
         scorer = None if self.scoring is None or self.scoring in SCORINGS else self._score_with_scikit_learn
-        found = self._run(data.X, lambda: search(data, len(self.classes_), settings, ratios, splits, scorer))
+        if is_dask(X):
+            from linsep.learn.logistic.cv_blocks import search_blocks
+
+            if scorer or groups is not None or not isinstance(self.cv, Integral | None):
+                raise LinsepError(
+                    f"With Dask data, cv is a number of folds, and scoring is one of {', '.join(SCORINGS)}."
+                )
+            with limit_threads(self.n_jobs):
+                blocks = self._dask_blocks(X, y, sample_weight)
+                found = search_blocks(blocks, len(self.classes_), settings, ratios)
+        else:
+            data = Block(*self._training_data(X, y, sample_weight, check_finite=False))
+            splits = self._splits(data, groups)
+            found = self._run(
+                data.X, lambda: search(data, len(self.classes_), settings, ratios, splits, scorer)
+            )
         self.Cs_, self.l1_ratios_, self.scores_ = np.array(settings.Cs), np.array(ratios), found.scores
         self.C_, self.l1_ratio_ = found.fit.chosen["C"], found.fit.chosen["l1_ratio"]
         self.coefs_paths_ = found.rules if self.fit_intercept else found.rules[..., :-1]

@@ -137,6 +137,8 @@ class SummarySource:
     def _why_not(self) -> str | None:
         if not self.settings.firth and inf != self.settings.C:
             return "the penalty shrinks the coefficients; fit with C=np.inf, or with firth=True"
+        if self.y is None:
+            return "they need the rows in memory; fit on a NumPy array or a frame"
         if self.reweighted:
             return "class weights are not counts of anything observed; fit without class_weight"
         if self.fit.stop_reason == "no_finite_optimum":

@@ -1,7 +1,9 @@
 """The job of `linsep report`: the verdict, the best linear rule, and how well it does on new rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +22,9 @@ from linsep.studies.search_plan import plan_search
 from linsep.studies.select import Selection
 from linsep.studies.separable import MAX_CLASSES, SeparableStudy, separable_study
 from linsep.studies.training import Recipe, Trained, train_for_saving
+
+if TYPE_CHECKING:
+    from linsep.data.stream_split import StreamSplit
 
 MAX_CLASSES_SHOWN = 30
 PROOF_BUDGET_SECONDS = 5.0
@@ -45,6 +50,11 @@ class Report:
     curves: LearningCurves
 
     @property
+    def n_rows(self) -> int:
+        """Of streamed data, `dataset` is only a sample of these."""
+        return self.on_training.rows
+
+    @property
     def model(self) -> Model:
         return self.trained.model
 
@@ -58,8 +68,9 @@ def report_study(
     degree: int = 1,
     class_weight: str | None = None,
     tasks: TaskMap = local_tasks,
+    streamed: "StreamSplit | None" = None,
 ) -> Report:
-    """Without a recipe, cross-validation chooses one.
+    """Without a recipe, cross-validation chooses one. With `streamed`, the dataset is its sample.
 
     >>> from linsep.data.dataset import load_dataset
     >>> report = report_study(load_dataset("iris"))
@@ -70,15 +81,25 @@ def report_study(
     plan = plan_search(dataset, seed, log=log, degree=degree, class_weight=class_weight)
     plan = replace(plan, recipes=(recipe,)) if recipe else plan
     selection, estimate = choose_and_estimate(dataset, plan, seed, tasks)
-    trained, on_training = train_for_saving(dataset, selection.recipe)
+    study_of: Callable[..., SeparableStudy] = separable_study
+    if streamed is None:
+        trained, on_training = train_for_saving(dataset, selection.recipe)
+    else:
+        from linsep.studies.streamed_fit import fit_stream
+        from linsep.studies.streamed_separable import separable_stream
+
+        whole, study_of = fit_stream(streamed, selection.recipe), partial(separable_stream, streamed)
+        trained, on_training = Trained(whole.model, whole.fit), whole.train
     model = trained.model
     influence = _influence(model, dataset.take(plan.rows))
     columns = _ranked_features(influence, model)
     shown = _most_confused(estimate.scores.confusion)
-    separable, separability = _prove(dataset, shown, degree, seed)
+    separable, separability = _prove(
+        dataset, shown, partial(study_of, degree=degree, budget_seconds=PROOF_BUDGET_SECONDS, seed=seed)
+    )
     return Report(
         dataset=dataset,
-        notes=dataset.notes,
+        notes=(*dataset.notes, *(streamed.whole.notes() if streamed else ())),
         seed=seed,
         digest=dataset.table.digest(),
         separable=separable,
@@ -96,9 +117,10 @@ def report_study(
     )
 
 
-def _prove(dataset: Dataset, shown: Ints, degree: int, seed: int) -> tuple[bool | None, SeparableStudy]:
+def _prove(
+    dataset: Dataset, shown: Ints, study_of: Callable[[Dataset], SeparableStudy]
+) -> tuple[bool | None, SeparableStudy]:
     """The classes shown are the hardest. A no among them holds for all the classes, but a yes does not."""
-    study_of = partial(separable_study, degree=degree, budget_seconds=PROOF_BUDGET_SECONDS, seed=seed)
     study = study_of(dataset.with_classes([dataset.classes[code] for code in shown]))
     if len(shown) == len(dataset.classes) or not study.joint.separable:
         return study.joint.separable, study

@@ -22,7 +22,7 @@ from linsep.geometry.budget import Budget
 from linsep.geometry.checks import broken_inequalities, separates
 from linsep.geometry.problem import Problem
 from linsep.studies.separable import FILLED, SeparableStudy, Verdict, separable_study
-from linsep.studies.separable_design import points_of
+from linsep.studies.separable_design import table_points
 
 MAX_ROUNDS = 10
 _MOST_NEW_ROWS = 5000  # in a round, shared among the broken rules
@@ -60,7 +60,7 @@ def _breaches(
     labelled = np.flatnonzero(y >= 0)
     step = max(piece.n_rows * len(encoding.columns) // encoding.row_values(piece.rows_in_all or 0), 1000)
     for rows in (labelled[first : first + step] for first in range(0, len(labelled), step)):
-        points = points_of(encoding, encoding.apply(piece.take(rows)))
+        points = table_points(encoding, piece.take(rows))
         for claim, breaches in zip(claims, found, strict=True):
             sides = claim.sides[y[rows]]
             own = np.flatnonzero(sides >= 0)

@@ -76,13 +76,25 @@ def search(
         for result in spread(run, tasks):
             results.append(result)
             advance(1)
+    return refit_best(
+        results, settings, l1_ratios, lambda best, start: fit_logistic(X, y, n_classes, best, weights, start)
+    )
+
+
+def refit_best(
+    results: Sequence[tuple[Floats, Floats]],
+    settings: LogisticCVSettings,
+    l1_ratios: Sequence[float],
+    refit: Callable[[LogisticSettings, Floats], Fit],
+) -> Search:
+    """`results` has the scores and the rules of a path, for each fold and then each l1 ratio."""
     scores, rules = (
-        np.reshape(part, (len(splits), len(l1_ratios), *part[0].shape)) for part in zip(*results, strict=True)
+        np.reshape(part, (-1, len(l1_ratios), *part[0].shape)) for part in zip(*results, strict=True)
     )
     means = np.nan_to_num(scores.mean(axis=0), nan=-np.inf)
     ratio, at = max(np.ndindex(means.shape), key=lambda place: (means[place], -settings.Cs[place[1]]))
     best = replace(settings, l1_ratio=l1_ratios[ratio]).at(settings.Cs[at])
-    fit = fit_logistic(X, y, n_classes, best, weights, start=rules[:, ratio, at].mean(axis=0))
+    fit = refit(best, rules[:, ratio, at].mean(axis=0))
     return Search(replace(fit, chosen={"C": best.C, "l1_ratio": best.l1_ratio}), scores, rules)
 
 
@@ -100,14 +112,26 @@ def _score_path(
     training = np.bincount(train, minlength=len(y)) * (1.0 if weights is None else weights)
     if not training.any():
         raise LinsepError("A fold has no training row of positive weight; use other folds.")
-    each = replace(settings.at(1.0), tol=max(settings.tol, _FOLD_TOL))
-    fits = logistic_path(X, y, n_classes, each, settings.Cs, training)
+    fits = logistic_path(X, y, n_classes, fold_settings(settings), settings.Cs, training)
     held_out = Block(X[test], y[test], None if weights is None else weights[test])
     scores = list(thread_map(lambda fit: scorer(fit, held_out), fits))
-    return np.array(scores), np.array([np.column_stack([fit.coef, fit.intercept]) for fit in fits])
+    return np.array(scores), rules_of(fits)
+
+
+def fold_settings(settings: LogisticCVSettings) -> LogisticSettings:
+    return replace(settings.at(1.0), tol=max(settings.tol, _FOLD_TOL))
+
+
+def rules_of(fits: Sequence[Fit]) -> Floats:
+    return np.array([np.column_stack([fit.coef, fit.intercept]) for fit in fits])
 
 
 def _score(scoring: str, fit: Fit, held_out: Block) -> float:
+    return mean_merit(scoring, class_merits(scoring, fit, held_out))
+
+
+def class_merits(scoring: str, fit: Fit, held_out: Block) -> Floats:
+    """Each class's sum of merit, and its weight. Those of several blocks add up."""
     X, y, weights = held_out
     weights = np.ones(len(y)) if weights is None else weights
     scores = linear_scores(X, fit.coef, fit.intercept)
@@ -118,6 +142,13 @@ def _score(scoring: str, fit: Fit, held_out: Block) -> float:
         merits = fit.decision.log_probabilities(scores)[np.arange(len(y)), y]
     else:
         merits = fit.decision.classes(scores) == y
-    if scoring == "balanced_accuracy":
-        weights = weights / (np.bincount(y, weights)[y] + 1e-300)
-    return float(weights @ merits / weights.sum()) if weights.any() else 0.0
+    return np.array([np.bincount(y, values, max(len(fit.coef), 2)) for values in (weights * merits, weights)])
+
+
+def mean_merit(scoring: str, totals: Floats) -> float:
+    merits, weights = totals[:, totals[1] > 0]
+    if not len(weights):
+        return 0.0
+    return float(
+        (merits / weights).mean() if scoring == "balanced_accuracy" else merits.sum() / weights.sum()
+    )

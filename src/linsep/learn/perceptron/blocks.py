@@ -88,7 +88,8 @@ def _serial_epoch(blocks: StoredBlocks, nets: Nets, settings: PerceptronSettings
 
 
 def _mixed_epoch(blocks: StoredBlocks, nets: Nets, settings: PerceptronSettings) -> Tally:
-    return mix(nets, blocks.map(_run_copy, nets, settings), add=settings.rule == "batch")
+    start = deepcopy(nets)
+    return mix(nets, start, blocks.map(_run_copy, start, settings), add=settings.rule == "batch")
 
 
 def _validate(block: Block, nets: Nets, settings: PerceptronSettings) -> tuple[Floats, float]:

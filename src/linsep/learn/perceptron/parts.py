@@ -1,7 +1,6 @@
 """An epoch that is run a part of the rows at a time, and closed once it has met them all."""
 
 from collections.abc import Iterable
-from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +62,11 @@ def close_epoch(nets: Nets, tally: Tally, held_errors: Floats | None) -> Floats:
     return history
 
 
-def mix(nets: Nets, parts: Iterable[tuple[Nets, Tally]], add: bool) -> Tally:
-    """Iterative parameter mixing (McDonald, Hall and Mann, 2010): take the mean of what copies of `nets`
-    learned, each from its own part. The batch rule's changes are added instead, which is that rule exactly.
+def mix(nets: Nets, start: Nets, parts: Iterable[tuple[Nets, Tally]], add: bool) -> Tally:
+    """Iterative parameter mixing (McDonald, Hall and Mann, 2010): give `nets` the mean of what copies of
+    `start` learned, each from its own part. The batch rule's changes are added, which is that rule exactly.
     """
-    start, tally, count = deepcopy(nets), Tally.empty(nets), 0
+    tally, count = Tally.empty(nets), 0
     weights, units = nets.by_output, nets.all_units
     change, pushed = np.zeros_like(weights), np.zeros(units.shape)
     for copy, part in parts:

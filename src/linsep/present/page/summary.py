@@ -33,7 +33,7 @@ def print_summary(report: Report, page: Path, model_file: Path) -> None:
     auc = "" if math.isnan(estimate.auc) else f"; ROC AUC {estimate.auc:.3f}"
     strongest = ", ".join(short(names[place]) for place in report.columns[:3])
     cautions = " ".join(wording.cautions(report))
-    size = f"{counted(dataset.n_rows, 'row')}, {counted(len(names), 'feature')}"
+    size = f"{counted(report.n_rows, 'row')}, {counted(len(names), 'feature')}"
     accuracy = f"{share(scores.accuracy)} (95% interval {wording.interval(report)})"
     lines = [
         ("Data", f"{size}, {len(dataset.classes):,} classes of {short(dataset.target)}"),
@@ -63,7 +63,8 @@ def report_json(report: Report, page: Path, model_file: Path) -> dict[str, Any]:
         "roc_auc": estimate.auc,
         "method": wording.method_name(report),
         "train_accuracy": report.on_training.accuracy,
-        "rows": dataset.n_rows,
+        "rows": report.n_rows,
+        "sample_rows": dataset.n_rows,
         "scored_rows": scores.rows,
         "target": dataset.target,
         "classes": dataset.classes,

@@ -131,6 +131,12 @@ def cautions(report: Report) -> Iterator[str]:
             f"{share(top.accuracy)} right.{also} If it is known only after the class is, "
             "leave it out with --features."
         )
+    if dataset.n_rows < report.n_rows:
+        yield (
+            f"The choice of model, the accuracy, the mistakes and the plots come from a sample of "
+            f"{dataset.n_rows:,} rows. The rule learned from all {report.n_rows:,}, and each verdict holds "
+            "for them all."
+        )
     if report.selection.folds == 0:
         yield (
             f"{dataset.n_rows} rows are too few to tell how a rule will do on new ones: leaving one out "

@@ -1,0 +1,56 @@
+"""The choice of C by cross-validation, on stored blocks. Each block deals its own rows to the folds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from linsep.base.arrays import Bools, Floats
+from linsep.base.progress import progress
+from linsep.learn.blocks import Block
+from linsep.learn.fit import Fit
+from linsep.learn.folds import fold_numbers
+from linsep.learn.logistic.cv import Search, class_merits, fold_settings, mean_merit, refit_best, rules_of
+from linsep.learn.logistic.fit import fit_logistic_blocks, fit_path
+from linsep.learn.logistic.settings import LogisticCVSettings
+from linsep.learn.stored import StoredBlocks, take_block
+
+
+def search_blocks(
+    blocks: StoredBlocks, n_classes: int, settings: LogisticCVSettings, l1_ratios: Sequence[float]
+) -> Search:
+    """As `search`."""
+    rising, results = sorted(set(settings.Cs)), []
+    with progress("Cross-validating", settings.cv * len(l1_ratios)) as advance:
+        for fold in range(settings.cv):
+            training, held_out = (
+                blocks.through(step, settings, fold) for step in (_without_fold, _only_fold)
+            )
+            for ratio in l1_ratios:
+                path = fit_path(training, n_classes, fold_settings(replace(settings, l1_ratio=ratio)), rising)
+                fits = [path[rising.index(C)] for C in settings.Cs]
+                merits = held_out.total(_merits, settings.scoring, fits)
+                results.append(
+                    (np.array([mean_merit(settings.scoring, one) for one in merits]), rules_of(fits))
+                )
+                advance(1)
+    return refit_best(results, settings, l1_ratios, partial(fit_logistic_blocks, blocks, n_classes))
+
+
+def _in_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block) -> Bools:
+    # Each block starts its deal at another fold, so that a class with few rows in each is still spread.
+    return fold_numbers(block.y, settings.cv, settings.seed + number) == (fold + number) % settings.cv
+
+
+def _without_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block) -> Block:
+    weights = 1.0 if block.weights is None else block.weights
+    return block._replace(weights=~_in_fold(settings, fold, number, block) * weights)
+
+
+def _only_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block) -> Block:
+    return take_block(block, np.flatnonzero(_in_fold(settings, fold, number, block)))
+
+
+def _merits(block: Block, scoring: str, fits: Sequence[Fit]) -> Floats:
+    return np.array([class_merits(scoring, fit, block) for fit in fits])
