@@ -103,6 +103,13 @@ def test_one_wild_value_does_not_hide_its_column(route, C):
     assert_optimal(fit(route(X, y), y, C=C), X, y, C=C)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wild_value_that_the_sample_missed(seed):
+    X, y = overlapping(25_000, 5, 3, seed)
+    X[1000 + seed, 0] = 999_999_999
+    assert_optimal(fit(MemoryBlocks(X, y), y), X, y)
+
+
 @every_route
 @pytest.mark.parametrize("scale", [5e-170, 1e200])
 def test_extreme_scales_only_rescale_an_unpenalised_weight(route, scale):

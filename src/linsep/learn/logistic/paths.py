@@ -18,9 +18,9 @@ from linsep.learn.logistic.objective import Objective, Outcome, Target
 from linsep.learn.logistic.quasi_newton import QuasiNewton
 from linsep.learn.logistic.settings import LogisticSettings
 from linsep.learn.logistic.small import is_small, small_path
-from linsep.learn.logistic.survey import Survey, survey
+from linsep.learn.logistic.survey import Survey, has_wild_values, survey
 
-_SAMPLE_TOL, _SAMPLE_MAX_ITER = 1e-4, 30
+_SAMPLE_TOL, _SAMPLE_MAX_ITER = 1e-3, 30
 _EXACT_STEPS = 100
 
 
@@ -38,18 +38,16 @@ def solve_path(
         reach = np.append(seen.moments.high - seen.moments.low, 1.0) * frame.units
         objective = Objective(blocks, frame, target, seen.class_weights, seen.values, reach)
         w = None if start is None else frame.from_rule(start)
-        penalties = (frame.penalty(C, settings.l1_ratio, target.outputs) for C in Cs)
         if settings.solver != "auto":
+            penalties = (frame.penalty(C, settings.l1_ratio, target.outputs) for C in Cs)
             w = np.zeros(target.outputs * len(frame.units)) if w is None else w
             outcomes = [descend(objective, penalty, settings, w) for penalty in penalties]
-        elif seen.wild and has_room_for_hessian(objective):
-            outcomes = [exact_newton(objective, one, settings.tol, settings.max_iter) for one in penalties]
         else:
-            outcomes = list(_quasi_newton_path(objective, seen, settings, Cs, w))
+            outcomes = list(_optimum_path(objective, seen, settings, Cs, w))
         return [outcome._replace(weights=frame.to_rule(outcome.weights)) for outcome in outcomes]
 
 
-def _quasi_newton_path(
+def _optimum_path(
     objective: Objective, seen: Survey, settings: LogisticSettings, Cs: Sequence[float], w: Floats | None
 ) -> Iterator[Outcome]:
     blocks, frame, target = objective.blocks, objective.frame, objective.target
@@ -59,8 +57,12 @@ def _quasi_newton_path(
     if data and not settings.l1_ratio and max(Cs) < np.inf and wide.suits_row_span(objective):
         span_starts = wide.row_span_starts(data, objective, settings, Cs, solve)
     solver = None
+    wild, unchecked = (has_room_for_hessian(objective) and bool(sign) for sign in (seen.wild, seen.sample))
     for C in Cs:
         penalty, steps = frame.penalty(C, settings.l1_ratio, target.outputs), 0
+        if wild:
+            yield exact_newton(objective, penalty, settings.tol, settings.max_iter)
+            continue
         if span_start := next(span_starts, None):
             (w, steps), solver = span_start, None
         elif data and solver is None and penalty.l1 is not None and wide.suits_working_set(objective):
@@ -72,6 +74,9 @@ def _quasi_newton_path(
                 continue
         solver = solver or _solver(objective, seen, penalty, w)
         outcome = _finish(solver, penalty, settings.tol, max(settings.max_iter - steps, 1))
+        if unchecked and solver.surprised:
+            wild, unchecked = has_wild_values(blocks, target), False
+            outcome = exact_newton(objective, penalty, settings.tol, settings.max_iter) if wild else outcome
         yield outcome._replace(n_iter=min(steps + outcome.n_iter, settings.max_iter))
 
 
@@ -93,13 +98,11 @@ def _solver(objective: Objective, seen: Survey, penalty: Penalty, w: Floats | No
     if seen.sample is None:
         return QuasiNewton(objective, penalty, w)
     # A ridge worth one row holds the weights that the sample says nothing about near zero.
-    floor = (
-        np.tile(objective.frame.sizes > 0, objective.target.outputs) * objective.weight / seen.sample.n_rows
-    )
-    cautious = penalty._replace(ridge=np.maximum(penalty.ridge, floor / 4))
+    penalised = np.tile(objective.frame.sizes > 0, objective.target.outputs)
+    floor = penalised * objective.weight / seen.sample.n_rows / 4
+    cautious = penalty._replace(ridge=np.maximum(penalty.ridge, floor))
     rough = QuasiNewton(objective._replace(blocks=seen.sample, values=seen.sample.whole.X.size), cautious, w)
     if w is None:
         w = rough.minimise(cautious, _SAMPLE_TOL, _SAMPLE_MAX_ITER).weights
-    return QuasiNewton(
-        objective, penalty, w, rough.lend_curvature(w) if seen.sample_has_every_column else None
-    )
+    lent = rough.lend_curvature(w) if seen.sample_has_every_column else None
+    return QuasiNewton(objective, penalty, w, lent)

@@ -35,9 +35,11 @@ class QuasiNewton:
         diagonal = rough_diagonal(objective.weight * (shares * (1 - shares))[-outputs:], objective.frame)
         self.model = LocalModel(diagonal, penalty, outputs)
         self.promise, self.damping = inf, 0.0
+        self.surprised = False  # by a start or a step that was far worse than expected
         self._begin(objective.cold_start() if start is None else start, lent)
         if start is not None and not self.here.loss <= 1.01 * objective.weight * log(len(shares)):
-            self._begin(objective.cold_start(), None)  # the start was worse than guessing
+            self.surprised = True  # the start was worse than guessing
+            self._begin(objective.cold_start(), None)
 
     def minimise(self, penalty: Penalty, tol: float, max_iter: int) -> Outcome:
         if penalty is not self.model.penalty:
@@ -91,6 +93,7 @@ class QuasiNewton:
             cut = self._cut(step, there, rise, promise)
             step, promise = cut * step, cut * promise
             plan = self.schedule.after_misstep() if cut <= 0.1 else None
+            self.surprised |= cut <= 0.1
         return False
 
     def _cut(self, step: Floats, there: Measure, rise: float, promise: float) -> float:

@@ -11,7 +11,6 @@ from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.objective import Objective
 
 MAX_CURVATURE_ENTRIES = 1 << 23
-_ROWS_PER_WEIGHT = 8  # in a sample; each step then leaves about this many times less to gain
 
 
 class Schedule:
@@ -29,14 +28,9 @@ class Schedule:
         for form, matrices, width in ((Form.PER_CLASS, outputs, size), (Form.FULL, 1, outputs * size)):
             if matrices * width**2 <= MAX_CURVATURE_ENTRIES and (outputs > 1 or form == Form.FULL):
                 per_row = matrices * (width**2 / 70 + 1.5 * width + 20)
-                drawn = min(
-                    rows,
-                    max(
-                        _ROWS_PER_WEIGHT * width,
-                        min(3 * _ROWS_PER_WEIGHT * width, 3000),
-                        one_pass / 3 / per_row,
-                    ),
-                )
+                # With m rows drawn for each weight, a step leaves about 1/m of what there was to gain.
+                needed = max((12 if outputs == 1 else 8) * width, min(24 * width, 3000))
+                drawn = min(rows, max(needed, one_pass / 3 / per_row))
                 fixed = matrices * (width**3 / 60 + 15 * width**2 + 1e5) + 10 * rows * outputs
                 self.costs[form] = 0.5 + (drawn * per_row + fixed) / one_pass
                 self.shares[form] = drawn / rows

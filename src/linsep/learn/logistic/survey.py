@@ -48,11 +48,17 @@ def survey(blocks: Blocks, target: Target, exact_spreads: bool) -> Survey:
     return seen._replace(sample=sample, sample_has_every_column=complete)
 
 
+def has_wild_values(blocks: Blocks, target: Target) -> bool:
+    """From all the rows: a survey that went by a sample may have missed them."""
+    return _look(blocks, target).wild
+
+
 def _look(blocks: Blocks, target: Target) -> Survey:
     totals, moments, glimpse = reduce(_merge, blocks.map(_describe, target))
     if not np.isfinite(moments.std).all():
         raise NotFinite
-    wild = (glimpse.std > 0) & (glimpse.std < moments.std / 1000)
+    # Wild values call for exact steps, which small data can afford on less evidence.
+    wild = (glimpse.std > 0) & (glimpse.std < moments.std / (100 if totals[1] < 1 << 19 else 1000))
     # Wild values drag the mean so far that centring on it would cost the others their digits.
     return Survey(
         *totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), bool(wild.any())
@@ -61,7 +67,7 @@ def _look(blocks: Blocks, target: Target) -> Survey:
 
 def _describe(block: Block, target: Target) -> _Description:
     moments = block_moments(block)
-    # Wild values call for an exact Hessian. With no room for one, there is no use in looking.
+    # With no room for an exact Hessian, there is no use in looking for wild values.
     glimpse = _glimpse(block) if block.X.shape[1] ** 2 <= MAX_CURVATURE_ENTRIES else moments
     return _Description(_totals(block, target), moments, glimpse)
 
