@@ -150,6 +150,7 @@ def test_names_stay_text_in_every_format(cli):
         (["--animate", "a.gif"], "two features, not 4"),
         (["--animate", "a.gif", "--features", "1,2"], "one output, not 3"),
         (["--animate", "a.mp4"], ".gif or .html"),
+        (["--out", "a.html"], "give --animate a.html"),
         (["--eta0", 0], "eta0 must be"),
     ],
 )

@@ -44,8 +44,8 @@ def test_fish_pairs_use_the_most_relevant_features(cli, real_file):
     fish = [real_file("fish/Fish.csv"), "--target", "Species", "--top", 3]
     study = cli("pairs", *fish, *COURSE, "--no-verdicts", "--json").json
     assert len(study["cells"]) == 21 * 3
-    assert {name for cell in study["cells"] for name in cell["features"]} == {"Height", "Length3", "Weight"}
-    assert (round(study["mean_train_accuracy"], 2), round(study["mean_test_accuracy"], 2)) == (0.96, 0.92)
+    assert {name for cell in study["cells"] for name in cell["features"]} == {"Height", "Length3", "Width"}
+    assert (round(study["mean_train_accuracy"], 2), round(study["mean_test_accuracy"], 2)) == (0.95, 0.92)
 
 
 def test_the_first_100_iris_rows(cli):

@@ -39,6 +39,12 @@ def test_iris_pairs(example):
     assert defaults == pytest.approx([0.975, 0.945], abs=0.012)
 
 
+def test_fish_pairs(example, real_file):
+    defaults = example("iris_pairs", ".", real_file("fish/Fish.csv")).splitlines()[-1]
+    assert defaults.startswith("Fish on Length2, Length3, Height, defaults")
+    assert list(map(float, re.findall(r"0\.\d+", defaults))) == pytest.approx([0.98, 0.96], abs=0.011)
+
+
 @pytest.mark.parametrize("name", ["first_100_iris", "plain_perceptron"])
 def test_the_first_100_iris_rows(example, name):
     text = example(name)

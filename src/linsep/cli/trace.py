@@ -17,6 +17,7 @@ from linsep.present.trace import remarks, trace_columns, trace_json, trace_latex
 from linsep.studies.trace import DEFAULT_STEPS, TraceStudy, trace_study
 
 _FORMAT_OF = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
+_ANIMATIONS = (".gif", ".html", ".htm")
 _WRITERS = {"text": trace_text, "markdown": trace_markdown, "latex": trace_latex}
 
 
@@ -46,8 +47,10 @@ def command(
     Example: linsep trace iris --classes setosa,versicolor --rule step --updates-only
     """
     check_outputs([out, animate], input_files(data.source))
-    if animate and animate.suffix.lower() not in (".gif", ".html", ".htm"):
+    if animate and animate.suffix.lower() not in _ANIMATIONS:
         raise LinsepError(f"Cannot tell what kind of animation {animate} is; end its name in .gif or .html.")
+    if out and out.suffix.lower() in _ANIMATIONS:
+        raise LinsepError(f"--out takes the table, as .txt, .md, .csv or .tex; give --animate {out} instead.")
     settings = perceptron.settings(seed, **TEXTBOOK)
     study = trace_study(data.load(), settings, max_steps, updates_only)
     if animate:

@@ -38,7 +38,7 @@ class Problem:
     @cached_property
     def mixing(self) -> Floats:
         """Maps coordinates that treat all classes alike to w, keeping `length`. For two classes it is 1."""
-        return np.linalg.cholesky((np.eye(self.n_classes - 1) + 1) / 2)
+        return np.linalg.cholesky((np.eye(self.n_classes - 1) + 1) / 2).astype(np.float64)
 
     def length(self, weights: Floats) -> float:
         """√2 times the norm of every class's weights, less their mean. For two classes, the rule's norm."""

@@ -17,9 +17,9 @@ from linsep.studies.pairs import Cell, PairsStudy
 MAX_VERDICTS = 2000
 MAX_ROWS_IN_VERDICTS = 50_000_000
 MAX_POINTS_OF_A_BEST_LINE = 10_000  # distinct ones
-MAX_POINTS_IN_BEST_LINES = 100_000
+MAX_POINTS_IN_BEST_LINES = 50_000
 _SECONDS_PER_PROOF = 2.0
-_FEWEST_POINTS_CHARGED = 200  # a search costs this much however few its points
+_FEWEST_POINTS_CHARGED = 100  # a search costs this much however few its points
 _CELLS_PER_BATCH = 16
 
 _Place = tuple[tuple[int, int], Ints]  # two classes and two features
