@@ -58,7 +58,7 @@ def _look(blocks: Blocks, target: Target) -> Survey:
     if not np.isfinite(moments.std).all():
         raise NotFinite
     # Wild values call for exact steps, which small data can afford on less evidence.
-    wild = (glimpse.std > 0) & (glimpse.std < moments.std / (100 if totals[1] < 1 << 19 else 1000))
+    wild = (glimpse.std > 0) & (glimpse.std < moments.std / (100 if totals[1] < 1 << 17 else 1000))
     # Wild values drag the mean so far that centring on it would cost the others their digits.
     return Survey(
         *totals, moments._replace(mean=np.where(wild, glimpse.mean, moments.mean)), bool(wild.any())
