@@ -250,3 +250,11 @@ def test_history_has_a_curve_for_each_binary_classifier(ax):
     assert np.array_equal(np.transpose([curve.get_ydata() for curve in curves]), model.history_["accuracy"])
     with pytest.raises(LinsepError, match="has epochs to draw"):
         plot_history(linsep.LogisticRegression().fit(X, Y), ax=ax)
+
+
+def test_ticks_far_from_zero_are_short():
+    X, y = 1e12 + np.array([[0, 0], [0, 3], [3, 0], [3, 3]]), [0, 0, 0, 1]
+    ax = plot_boundary(linsep.Perceptron().fit(X, y), X, y)
+    ax.figure.draw_without_rendering()
+    assert ax.xaxis.get_offset_text().get_text() == "+1e12"
+    assert max(len(label.get_text()) for label in ax.get_xticklabels()) < 5

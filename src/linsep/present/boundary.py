@@ -192,7 +192,7 @@ def _mark_ticks(ticks: Axis, axis: Feature, low: float, high: float) -> None:
         # The ticks need many digits here, so there is room for few.
         ticks.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         # An offset would have the reader add it to every tick.
-        ticks.get_major_formatter().set_useOffset(high - low < 1e-4 * abs(high))  # type: ignore[attr-defined]
+        ticks.get_major_formatter().set_useOffset(bool(high - low < 1e-4 * abs(high)))  # type: ignore[attr-defined]
 
 
 def _mark_dates(ticks: Axis, low: float, high: float) -> None:

@@ -1,6 +1,5 @@
 """A table as points, and which of its rows the encoding had to guess at."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +23,7 @@ class Design:
     pooled: Bools  # rows with a rare category, which shares its column with others
 
 
-def points_of(encoding: Encoding, X: Matrix, precise: Mapping[int, Exact] = {}) -> Points:
+def _points(encoding: Encoding, X: Matrix, precise: dict[int, Exact]) -> Points:
     if not encoding.products:
         return Points(X, precise=precise)
     plain = [(place, -1, 0.0, 0.0) for place in range(X.shape[1] - len(encoding.products))]
@@ -35,14 +34,14 @@ def points_of(encoding: Encoding, X: Matrix, precise: Mapping[int, Exact] = {}) 
 
 def table_points(encoding: Encoding, table: Table) -> Points:
     """A table's design, with every number as it was typed."""
-    points = points_of(encoding, encoding.apply(with_short_decimals(table)))
+    points = _points(encoding, encoding.apply(with_short_decimals(table)), {})
     names = [column.name for column in encoding.columns for _ in column.names]
     precise = {
         place: exact
         for place in np.flatnonzero(points.largest[: len(names)] >= EXACT_INTEGERS).tolist()
         if (exact := long_integers(table, names[place], as_dense(points.X[:, [place]])[:, 0])) is not None
     }
-    return points_of(encoding, points.X, precise) if precise else points
+    return _points(encoding, points.X, precise) if precise else points
 
 
 def design_of(dataset: Dataset, degree: int) -> Design:
