@@ -73,6 +73,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+def awaits_first_compile(compiled: Any) -> bool:
+    """Whether a kernel has a cache, with nothing in it yet."""
+    pattern = f"*.{compiled.__name__}-*.nbc"
+    return cache_root() is not None and not any(Path(compiled.stats.cache_path).glob(pattern))
+
+
 def helper(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
     return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)

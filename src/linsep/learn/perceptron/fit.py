@@ -10,6 +10,7 @@ from linsep.base.progress import progress
 from linsep.kernels.perceptron_state import CHANGE, ERRORS, MISTAKES
 from linsep.learn.fit import Fit
 from linsep.learn.moments import Moments, merge_moments
+from linsep.learn.perceptron.compiling import wait_for_compilers
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.keep import kept_weights
 from linsep.learn.perceptron.nets import STOP_REASONS, Nets
@@ -30,6 +31,7 @@ def fit_perceptron(
 def new_nets(
     examples: Examples, n_classes: int, settings: Sequence[PerceptronSettings], start: Floats | None = None
 ) -> tuple[Nets, Moments | None]:
+    wait_for_compilers()
     nets = Nets(examples, n_classes, settings)
     moments = examples.moments() if any(one.standardize for one in settings) else None
     nets.prepare(examples, moments)

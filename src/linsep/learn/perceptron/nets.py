@@ -23,7 +23,7 @@ from linsep.learn.perceptron.settings import KEEPS, RULES, PerceptronSettings
 STOP_REASONS = ("partial_fit", "converged", "min_change", "plateau", "early_stopping", "max_iter")
 
 _WORK_FOR_THREADS = 1 << 19  # multiplications per epoch
-_WORK_FOR_EXACT_POCKET = 30_000
+_ROWS_FOR_EXACT_POCKET, _WORK_FOR_EXACT_POCKET = 500, 30_000
 _CACHED_VALUES = 1 << 16  # a design this small needs no prefetching
 _VALUES_AHEAD = 400
 _NO_STEPS = np.empty((0, 0, 0))
@@ -119,7 +119,8 @@ class Nets:
             mean_weight = data.training_weight / data.n_training
             if not set_scalings(np.array(moments[:4]), mean_weight, self.sparse, plans, self.scaling):
                 require_finite(examples.X)
-        if data.n_training * self.columns * self.outputs <= _WORK_FOR_EXACT_POCKET:
+        work = data.n_training * self.columns * self.outputs
+        if data.n_training <= _ROWS_FOR_EXACT_POCKET and work <= _WORK_FOR_EXACT_POCKET:
             plans["exact_pocket"] = True
         if self.penalised:
             # A penalty touches every weight, so on wide, mostly empty rows it is paid for several at once.
