@@ -36,8 +36,13 @@ def test_json_holds_the_estimate_and_a_give_away(cli):
 def test_xor_needs_degree_two(cli, case_file):
     assert cli("report", case_file("xor"), "--json").json["separable"] is False
     curved = cli("report", case_file("xor"), "--degree", 2, "--json").json
-    assert (curved["separable"], curved["train_accuracy"]) == (True, 1)
+    assert (curved["separable"], curved["accuracy"]["estimate"]) == (True, 1)
     assert "too few" in curved["cautions"][0]
+
+
+def test_a_rare_class_that_is_never_found_points_to_class_weights(cli):
+    write_csv({"x": np.arange(100) % 7, "label": np.arange(100) % 20 // 19}, "rare.csv")
+    assert "--class-weight balanced" in cli("report", "rare.csv", *QUICK).out
 
 
 def test_the_command_on_the_page_makes_the_same_page(cli):

@@ -83,9 +83,16 @@ def test_the_only_row_of_a_class_counts_as_a_mistake():
     assert (scores.correct, scores.rows) == (20, 21)
 
 
-def test_a_truth_table_is_not_scored_on_the_rows_it_learned(case_file):
-    xor = load_dataset(case_file("xor"), target="label")
-    estimate = choose_and_estimate(xor, plan_search(xor, 0, degree=2), 0)[1]
+@pytest.mark.parametrize(("name", "degree", "correct"), [("xor", 2, 4), ("xor", 1, 3), ("and", 1, 4)])
+def test_a_truth_table_is_scored_whole(case_file, name, degree, correct):
+    gate = load_dataset(case_file(name), target="label")
+    estimate = choose_and_estimate(gate, plan_search(gate, 0, degree=degree), 0)[1]
+    assert (estimate.method, estimate.scores.correct) == ("truth_table", correct)
+
+
+def test_any_other_tiny_table_is_not_scored_on_the_rows_it_learned():
+    near_xor = table(np.array([[0, 0], [0, 1], [1, 0], [1, 1.1]]), [0, 1, 1, 0])
+    estimate = choose_and_estimate(near_xor, plan_search(near_xor, 0, degree=2), 0)[1]
     assert estimate.method == "leave_one_out"
     assert estimate.scores.correct < estimate.scores.rows == 4
 

@@ -7,6 +7,7 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
 from linsep.data.dataset import Dataset
 from linsep.data.values import read_values
+from linsep.studies.copies import distinct_rows
 from linsep.studies.search_plan import sample_rows
 
 # A give-away alone avoids this share of the mistakes of always naming the commonest class.
@@ -33,6 +34,7 @@ def find_giveaways(dataset: Dataset, seed: int = 0) -> tuple[Giveaway, ...]:
     >>> find_giveaways(load_dataset(table, target="label"))
     (Giveaway(column='refund', accuracy=1.0),)
     """
+    dataset = dataset.take(distinct_rows(dataset)[0])  # next to its copy, a row is right by any column
     size = _MOST_ROWS if dataset.table.sparse else min(_MOST_ROWS, _MOST_CELLS // len(dataset.readings))
     # Shuffled, or rows with equal values would find their own class next to them in a sorted file.
     sample = dataset.take(np.random.default_rng(seed).permutation(sample_rows(dataset.y, size, seed)))

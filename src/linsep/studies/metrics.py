@@ -68,7 +68,7 @@ def score_predictions(y: Ints, predicted: Ints, n_classes: int) -> Scores:
     return Scores(confusion, len(y) - len(cells))
 
 
-def wilson_interval(correct: float, rows: int) -> tuple[float, float]:
+def wilson_interval(correct: float, rows: float) -> tuple[float, float]:
     """Wilson's 95% interval for an accuracy of `correct` in `rows`."""
     if rows == 0:
         return 0.0, 1.0

@@ -1,7 +1,7 @@
 """An accuracy that the choice of model cannot flatter: no scored row has had a say in that choice."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -10,6 +10,7 @@ import numpy as np
 from linsep.base.arrays import Ints
 from linsep.base.tasks import TaskMap, local_tasks
 from linsep.data.dataset import Dataset
+from linsep.studies.copies import distinct_rows
 from linsep.studies.metrics import Scores, roc_auc, score_predictions, wilson_interval
 from linsep.studies.search_plan import SearchPlan, deal
 from linsep.studies.select import Selection, compare, run_trials, search
@@ -19,20 +20,27 @@ from linsep.studies.trials import Contest, Split, Trial, joined
 _ENOUGH_SCORED_ROWS = 10_000
 _LARGE_TABLE_FOLDS = 5
 
+Method = Literal["nested", "separate", "leave_one_out", "truth_table"]
+
 
 @dataclass(frozen=True)
 class Estimate:
-    """Predictions for rows that took no part in the preprocessing, the choice or the fit that made them."""
+    """Predictions for rows that took no part in the preprocessing, the choice or the fit that made them.
 
-    method: Literal["nested", "separate", "leave_one_out"]
+    A truth table is the exception: no other rows can exist, so the rule is scored on those that it learned.
+    """
+
+    method: Method
     rows: Ints  # in file order
     predicted: Ints
     scores: Scores
     auc: float  # the mean over the folds; NaN unless there are two classes
+    distinct: float = 1.0  # the share of the rows that are no copies
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson_interval(self.scores.correct, self.scores.rows)
+        """Copies of a row add no evidence."""
+        return wilson_interval(self.scores.correct * self.distinct, self.scores.rows * self.distinct)
 
 
 def choose_and_estimate(
@@ -41,12 +49,35 @@ def choose_and_estimate(
     """The selection is the one that `select_recipe` makes on the same rows with the same seed."""
     if len(plan.rows) < dataset.n_rows:
         selection = search(dataset, plan, tasks)
-        contest = Contest(dataset, (selection.recipe,))
-        trials = run_trials(contest, _unsearched_splits(dataset.y, plan.rows, seed), "Scoring", tasks)
-        return selection, _estimate("separate", dataset, trials)
-    if plan.folds == 0:
-        return search(dataset, plan, tasks), _leave_one_out(dataset, plan, tasks)
-    return _nested(dataset, plan, tasks)
+        splits = _unsearched_splits(dataset, plan.rows, seed)
+        estimate = _scored("separate", dataset, selection, splits, tasks)
+    elif plan.folds:
+        selection, estimate = _nested(dataset, plan, tasks)
+    else:
+        selection = search(dataset, plan, tasks)
+        estimate = (
+            _scored("truth_table", dataset, selection, plan.splits(), tasks)
+            if _is_truth_table(dataset)
+            else _leave_one_out(dataset, plan, tasks)
+        )
+    return selection, replace(estimate, distinct=1 - plan.copies / dataset.n_rows)
+
+
+def _scored(
+    method: Method, dataset: Dataset, selection: Selection, splits: list[Split], tasks: TaskMap
+) -> Estimate:
+    trials = run_trials(Contest(dataset, (selection.recipe,)), splits, "Scoring", tasks)
+    return _estimate(method, dataset, trials)
+
+
+def _is_truth_table(dataset: Dataset) -> bool:
+    """Whether the rows are each combination of two or more two-valued columns, once."""
+    columns = [dataset.table.coded(name).codes for name in list(dataset.readings)[: dataset.n_rows]]
+    return (
+        len(columns) > 1
+        and all(len(set(column)) == 2 for column in columns)
+        and len(set(zip(*columns, strict=True))) == dataset.n_rows == 2 ** len(columns)
+    )
 
 
 def _nested(dataset: Dataset, plan: SearchPlan, tasks: TaskMap) -> tuple[Selection, Estimate]:
@@ -89,19 +120,21 @@ def _winners(dataset: Dataset, plan: SearchPlan, evidence: list[Trial], trial: T
     return trial.of(plan.recipes.index(compare(dataset, plan, evidence).recipe)) if evidence else trial
 
 
-def _unsearched_splits(y: Ints, searched: Ints, seed: int) -> list[Split]:
+def _unsearched_splits(dataset: Dataset, searched: Ints, seed: int) -> list[Split]:
     """Folds of the rows that the search never saw. The searched rows always train."""
+    y = dataset.y
     unseen = np.delete(np.arange(len(y)), searched)
-    folds = min(_LARGE_TABLE_FOLDS, len(unseen))
-    fold_of = deal(y[unseen], folds, seed)
+    _, distinct, original = np.unique(
+        distinct_rows(dataset)[1][unseen], return_index=True, return_inverse=True
+    )
+    folds = min(_LARGE_TABLE_FOLDS, len(distinct))
+    fold_of = deal(y[unseen[distinct]], folds, seed)[original]
     needed = min(folds, math.ceil(_ENOUGH_SCORED_ROWS * folds / len(unseen)))
     tests = [unseen[fold_of == fold] for fold in range(needed)]
     return [Split(np.delete(np.arange(len(y)), test), test) for test in tests]
 
 
-def _estimate(
-    method: Literal["nested", "separate", "leave_one_out"], dataset: Dataset, trials: list[Trial]
-) -> Estimate:
+def _estimate(method: Method, dataset: Dataset, trials: list[Trial]) -> Estimate:
     whole = joined(trials)
     order = whole.rows.argsort()
     rows, predicted = whole.rows[order], whole.predicted[0, order]

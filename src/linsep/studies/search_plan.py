@@ -15,6 +15,7 @@ from linsep.learn.folds import ALWAYS_TRAINING, fold_numbers
 from linsep.learn.logistic.settings import DEFAULT_CS, LogisticSettings
 from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.learn.train import Settings
+from linsep.studies.copies import distinct_rows
 from linsep.studies.training import Recipe
 from linsep.studies.trials import Split
 
@@ -38,6 +39,7 @@ class SearchPlan:
     rows: Ints  # those that the search looks at: all, or a sample
     fold_of: Ints  # (repeats, rows): each repeat deals the rows afresh
     folds: int  # 0: too few rows to hold any out
+    copies: int = 0  # rows that repeat an earlier one, and share its fold
 
     @property
     def repeats(self) -> int:
@@ -97,7 +99,12 @@ def plan_search(
     _, folds, repeats = next((tier for tier in _TIERS if work <= tier[0]), _TIERS[-1])
     affordable = max(int(_TIERS[-1][0] / row_work), _MIN_SAMPLE_ROWS, _MIN_SAMPLE_ROWS_PER_CLASS * outputs)
     # A sample is at most half the rows, which leaves enough unseen ones to score the choice.
-    size = dataset.n_rows if dataset.n_rows <= affordable else min(affordable, dataset.n_rows // 2)
-    rows = sample_rows(dataset.y, size, seed)
-    fold_of = np.array([deal(dataset.y[rows], folds, seed * repeats + repeat) for repeat in range(repeats)])
-    return SearchPlan(recipes, rows, fold_of, folds if len(rows) >= MIN_ROWS_TO_VALIDATE else 0)
+    distinct, original = distinct_rows(dataset)
+    size = len(distinct) if dataset.n_rows <= affordable else min(affordable, len(distinct) // 2)
+    chosen = sample_rows(dataset.y[distinct], size, seed)
+    rows = np.flatnonzero(np.isin(original, chosen)) if len(distinct) < dataset.n_rows else chosen
+    places = np.searchsorted(chosen, original[rows])
+    y = dataset.y[distinct[chosen]]
+    fold_of = np.array([deal(y, folds, seed * repeats + repeat)[places] for repeat in range(repeats)])
+    folds = folds if len(rows) >= MIN_ROWS_TO_VALIDATE else 0
+    return SearchPlan(recipes, rows, fold_of, folds, dataset.n_rows - len(distinct))

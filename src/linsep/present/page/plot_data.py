@@ -47,7 +47,7 @@ def plot_data(report: Report) -> dict[str, Any]:
         "classes": classes,
         "axes": [_axis(feature) for feature in features.values()],
         "pairs": [
-            _pair(report, view, wording.pair_finding(*verdict), list(features))
+            _pair(report, view, wording.pair_finding(report, *verdict), list(features))
             for view, verdict in zip(report.pairs, verdicts, strict=True)
         ],
         "first": max(range(len(verdicts)), key=lambda place: verdicts[place][1]),

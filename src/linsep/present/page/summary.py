@@ -35,11 +35,15 @@ def print_summary(report: Report, page: Path, model_file: Path) -> None:
     cautions = " ".join(wording.cautions(report))
     size = f"{counted(report.n_rows, 'row')}, {counted(len(names), 'feature')}"
     accuracy = f"{share(scores.accuracy)} (95% interval {wording.interval(report)})"
+    accuracy += f", by {wording.method_name(report)}"
+    if not report.selection.folds:
+        fitted = f"{report.on_training.correct} of the {report.n_rows} rows"
+        accuracy = fitted if estimate.method == "truth_table" else f"{fitted}; on new ones {accuracy}"
     lines = [
         ("Data", f"{size}, {len(dataset.classes):,} classes of {short(dataset.target)}"),
         ("Separable", wording.separable_counts(report)),
         ("Model", learner.removeprefix("Model: ")[:-1] + f" (the best of {compared})" * (compared > 1)),
-        ("Accuracy", f"{accuracy}, by {wording.method_name(report)}"),
+        ("Accuracy", accuracy),
         ("Baseline", f"{share(scores.baseline)} by always guessing {wording.commonest(report)}"),
         ("Balanced", f"{share(scores.balanced_accuracy)}{auc}"),
         ("Mistakes", _mistakes(report)),

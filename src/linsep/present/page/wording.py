@@ -13,6 +13,7 @@ from linsep.studies.separable import Verdict
 
 _MOST_GIVEAWAYS_NAMED = 3
 _MOST_WITNESS_LINES = 12
+_LOPSIDED = 0.8  # the share of the commonest class
 
 
 def share(value: float) -> str:
@@ -83,9 +84,15 @@ def separable_counts(report: Report) -> str:
     return f"{count(study.pairs, 'pairs')}, {count(study.one_vs_rest, 'classes against the rest')}"
 
 
+def scored_row(report: Report) -> str:
+    return "row" if report.estimate.method == "truth_table" else "held-out row"
+
+
 def method(report: Report) -> str:
     """How the accuracy was measured."""
     selection, estimate = report.selection, report.estimate
+    if estimate.method == "truth_table":
+        return "The accuracy is measured on the rows that the rule learned, since there can be no others."
     steps = "the preparation of the columns, the choice of model or its training"
     if len(selection.candidates) == 1:
         steps = "the preparation of the columns or the training"
@@ -99,6 +106,8 @@ def method(report: Report) -> str:
 
 
 def method_name(report: Report) -> str:
+    if report.estimate.method == "truth_table":
+        return "checking the whole truth table"
     if report.estimate.method == "separate":
         return f"{len(report.estimate.rows):,} held-out rows"
     nested = "nested " * (len(report.selection.candidates) > 1)
@@ -137,13 +146,20 @@ def cautions(report: Report) -> Iterator[str]:
             f"{dataset.n_rows:,} rows. The rule learned from all {report.n_rows:,}, and each verdict holds "
             "for them all."
         )
-    if report.selection.folds == 0:
+    if report.estimate.method == "truth_table":
+        yield (
+            f"The {dataset.n_rows} rows are a truth table, with every combination of the columns, so none "
+            "was held out. If the class is not certain for each, they are too few to judge a rule."
+        )
+    elif report.selection.folds == 0:
         yield (
             f"{dataset.n_rows} rows are too few to tell how a rule will do on new ones: leaving one out "
             f"changes the problem. The rule gets {report.on_training.correct} of them right."
         )
     elif report.estimate.interval[0] <= scores.baseline:
         yield f"The accuracy is not clearly better than that of always guessing {commonest(report)}."
+        if scores.baseline >= _LOPSIDED and not report.selection.recipe.class_weight:
+            yield "To find more of the rare rows, at the cost of false alarms, add --class-weight balanced."
     if report.selection.folds and 2 * _lucky_pairs(report) > len(report.separability.pairs):
         yield chance_remark(report)
     alone = np.flatnonzero(np.bincount(dataset.y) == 1)
@@ -167,11 +183,16 @@ def preparation(report: Report) -> Iterator[str]:
         yield f"The rule also uses {len(encoding.products):,} squares and products of columns."
     if recipe.class_weight:
         yield "In training, each class counts the same, however few its rows."
+    if copies := round((1 - report.estimate.distinct) * report.dataset.n_rows):
+        yield (
+            f"Copies of earlier rows: {copies:,}. Each is held out together with its original, so that no "
+            "rule is scored on a row that it learned, and the interval counts the two as one."
+        )
     if report.selection.rows < report.dataset.n_rows:
         yield f"The model search and the learning curves use a sample of {report.selection.rows:,} rows."
 
 
-def pair_finding(pair: Verdict, confused: int) -> str:
+def pair_finding(report: Report, pair: Verdict, confused: int) -> str:
     """A pair's verdict with its evidence, and how often the rule takes one class for the other."""
     if pair.separable is None:
         found = "Undecided: no proof either way was found."
@@ -193,4 +214,4 @@ def pair_finding(pair: Verdict, confused: int) -> str:
         found += " The proof rests on filled-in or pooled values."
     times = "once" if confused == 1 else f"{confused:,} times"
     mixed = f"took one for the other {times}" if confused else "never confused them"
-    return f"{found} On held-out rows, the model {mixed}."
+    return f"{found} On the {scored_row(report)}s, the model {mixed}."
