@@ -166,7 +166,13 @@ def test_sql_counts_days_exactly(run):
 
 
 @pytest.mark.parametrize(
-    ("name", "start"), [("five classes", "CASE"), ("wide", "CASE"), ("degree 2, three classes", "(SELECT")]
+    ("name", "start"),
+    [
+        ("tied classes", "CASE"),
+        ("five classes", "(SELECT"),
+        ("wide", "CASE"),
+        ("degree 2, three classes", "(SELECT"),
+    ],
 )
 def test_sql_is_a_subquery_only_where_that_spares_much_repetition(name, start):
     assert export_model(case(name)[0], "sql").startswith(start)

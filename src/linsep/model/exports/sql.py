@@ -12,7 +12,7 @@ from linsep.model.model import Model
 MAX_SQL_COLUMNS = 2000  # SQLite's limit for a table or a SELECT
 MAX_SQL_CLASSES = 300  # picking the highest score takes classes² / 2 comparisons
 _LONGEST_SUM = 400  # a sum is a tree as deep as it is long, and databases stop at a depth of 1000
-_LONGEST_CASE = 150_000  # characters, as each score is repeated for each class
+_LONGEST_CASE = 20_000  # characters, as each score is repeated for each class
 _DIGITS = "0123456789"
 
 
