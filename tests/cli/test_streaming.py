@@ -3,12 +3,15 @@
 import gzip
 import io
 import json
+import signal
+import tracemalloc
 
 import numpy as np
 import polars as pl
 import pytest
 
 from linsep.data import stream, stream_sample
+from linsep.studies import batches
 from tests.streams import HEADER, TINY, assert_same_fit, classified, mixed_rows, numbers_text, rounded
 from tests.tables import save, text_of
 
@@ -310,3 +313,27 @@ class TestSeveralFiles:
             part.drop("label").write_parquet(tmp_path / f"set/label={label}/0.parquet")
         sizes = dict(frame["label"].value_counts().rows())
         assert cli("inspect", "set", "--json", *more).json["classes"] == sizes
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_prediction_leaves_no_file(number, cli, tmp_path, monkeypatch):
+    save(tmp_path, plain(mixed_rows()))
+    cli("fit", "table.csv", "--model", "discriminant", "--out", "m.json")
+    monkeypatch.setattr(batches, "first_of_each_kind", lambda notes: signal.raise_signal(number))
+    assert cli("predict", "m.json", "table.csv", *TINY, "--out", "out.csv").code == 128 + number
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m.json", "table.csv"]
+
+
+def test_memory_does_not_grow_with_the_rows(cli, tmp_path, thin_sample):
+    """This sees NumPy's arrays and Python's objects. The benchmarks measure the whole process."""
+    peaks = []
+    for rows in (100_000, 100_000, 800_000):
+        X, y = classified(rows, 8)
+        pl.DataFrame(X).with_columns(label=y).write_parquet(tmp_path / "t.parquet")
+        tracemalloc.start()
+        assert (
+            cli("fit", "t.parquet", "--model", "perceptron", "--max-iter", "2", "--memory", "10MB").code == 0
+        )
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.4 * peaks[1] < X.nbytes / 2

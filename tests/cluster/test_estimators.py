@@ -36,6 +36,14 @@ def test_logistic_reaches_the_optimum(classes, anywhere):
     assert objective(X, y, model.coef_, model.intercept_) <= best * (1 + 1e-6)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_start_from_one_odd_partition_does_no_harm(classes, client):
+    X, y = classified(6000, 3, classes, noise=4)
+    y[:1000], X[:1000, 0] = np.arange(1000) % classes, np.arange(1000) % classes * 50
+    model = LogisticRegression().fit(da.from_array(X, (1000, -1)), y)
+    assert objective(X, y, model.coef_, model.intercept_) <= objective(X, y, *optimum(X, y)) * (1 + 1e-6)
+
+
 def test_rounds_are_few_and_no_row_travels(client, monkeypatch):
     X, y = classified(200_000, 10)
     arrays = da.from_array(X, (10_000, -1)).persist(), da.from_array(y, 10_000).persist()
@@ -46,7 +54,7 @@ def test_rounds_are_few_and_no_row_travels(client, monkeypatch):
     )
     model = LogisticRegression().fit(*arrays)
     np.testing.assert_allclose(model.coef_, LogisticRegression().fit(X, y).coef_, rtol=1e-3, atol=1e-6)
-    assert len(rounds) <= 12 and len(pickle.dumps(rounds)) < X.nbytes / 100
+    assert len(rounds) <= 8 and len(pickle.dumps(rounds)) < X.nbytes / 100
 
 
 @pytest.mark.parametrize(
@@ -122,5 +130,6 @@ def test_faults_name_their_partition(anywhere):
     with pytest.raises(LinsepError, match="only one class"):
         Perceptron().fit(da.from_array(X, 200), 0 * y)
     X[450, 2] = np.nan
-    with pytest.raises(LinsepError, match=r"Partition 2.*NaN at row 50, column 2"):
-        Perceptron().fit(da.from_array(X, 200), y)
+    for estimator in (Perceptron(), LogisticRegression()):
+        with pytest.raises(LinsepError, match=r"Partition 2.*NaN at row 50, column 2"):
+            estimator.fit(da.from_array(X, 200), y)

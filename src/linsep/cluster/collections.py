@@ -53,10 +53,10 @@ def _cut_like(column: Any, X: Any) -> Any:
 
 
 def row_partitions(X: Any, *columns: Any) -> list[Any]:
-    """For each partition, a delayed list of X's rows and of each column's values; None stays None."""
+    """For each partition, X's rows and each column's values, all delayed; None stays None."""
     parts = _partitions(X)
     others = [[None] * len(parts) if one is None else _partitions(_cut_like(one, X)) for one in columns]
-    return [dask.delayed(list(row)) for row in zip(parts, *others, strict=True)]
+    return list(map(list, zip(parts, *others, strict=True)))
 
 
 def keep_partitions(
@@ -69,10 +69,12 @@ def keep_partitions(
 
         check_cluster(client)
         remote = ClusterStore(client)
-        return remote, remote.keep(list(zip(functions, remote.compute(parts), strict=True)))
+        return remote, remote.keep_delayed(
+            [dask.delayed(then)(part) for then, part in zip(functions, parts, strict=True)]
+        )
     store = DiskStore()
     jobs = [
-        (lambda part, then=then: then(part.compute(scheduler="sync")), part)
+        (lambda part, then=then: then(dask.compute(*part, scheduler="sync")), part)
         for then, part in zip(functions, parts, strict=True)
     ]
     return store, store.keep(jobs)  # type: ignore[arg-type]

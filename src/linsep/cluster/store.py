@@ -4,7 +4,6 @@ Nothing is scattered. Each piece is the result of a task, so Dask can make it ag
 """
 
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle
 from distributed import Client, Future, KilledWorker
@@ -26,6 +25,7 @@ Result = TypeVar("Result")
 
 _FAN_IN = 16  # results are merged on the workers, so many at a time, until no more than so many are left
 _AHEAD = 64  # jobs for each of the cluster's threads that may be ahead of the reader of their results
+_GATHERED = 4  # results for each thread that are fetched at once
 _BATCHES_PER_THREAD = 8
 
 
@@ -34,6 +34,16 @@ class _Sealed:
     """Dask looks into tuples, lists and partials for tasks of its own, and rebuilds them. Not into this."""
 
     value: Any
+
+
+class _Kept(NamedTuple):
+    """The handle to a piece that is stored with its summary, which spares Dask a task for each piece."""
+
+    pair: Future
+
+
+def _of_piece(function: Callable[[Any], Result], pair: tuple[Any, Any]) -> Result:
+    return function(pair[0])
 
 
 def _run(function: _Sealed, argument: Any) -> Any:
@@ -67,12 +77,15 @@ class ClusterStore(Store):
         self._shared: tuple[Any, Future] | None = None
 
     def _submit(self, jobs: Sequence[Job[Any]]) -> list[Future]:
+        jobs = [
+            (partial(_of_piece, job[0]), job[1].pair) if isinstance(job[1], _Kept) else job for job in jobs
+        ]
         functions = [_Sealed(function) for function, _ in jobs]
         arguments = [one if isinstance(one, Future) else _Sealed(one) for _, one in jobs]
         with _talking():
             return self.client.map(_run, functions, arguments, pure=False)
 
-    def compute(self, delayed: Sequence[Any]) -> list[Future]:
+    def _compute(self, delayed: Sequence[Any]) -> list[Future]:
         with _talking():
             return self.client.compute(list(delayed))
 
@@ -81,13 +94,22 @@ class ClusterStore(Store):
             return self.client.gather(list(futures))
 
     def run(self, jobs: Sequence[Job[Result]]) -> Iterator[Result]:
-        step, running = _AHEAD * self.threads // 2, deque[Future]()
+        return (
+            self._in_order(jobs) if len(jobs) > _AHEAD * self.threads else self._results(self._submit(jobs))
+        )
+
+    def _in_order(self, jobs: Sequence[Job[Result]]) -> Iterator[Result]:
+        """One batch runs while the results of the one before are read."""
+        step, running = _AHEAD * self.threads // 2, []
         for first in range(0, len(jobs), step):
-            running += self._submit(jobs[first : first + step])
-            while len(running) > (step if first + step < len(jobs) else 0):
-                yield from self._gather(
-                    [running.popleft() for _ in range(min(len(running), 2 * self.threads))]
-                )
+            done, running = running, self._submit(jobs[first : first + step])
+            yield from self._results(done)
+        yield from self._results(running)
+
+    def _results(self, futures: list[Future]) -> Iterator[Any]:
+        step = _GATHERED * self.threads
+        for first in range(0, len(futures), step):
+            yield from self._gather(futures[first : first + step])
 
     def fold(self, jobs: Sequence[Job[Result]], merge: Callable[[Result, Result], Result]) -> Result:
         futures = self._submit(jobs)
@@ -98,14 +120,14 @@ class ClusterStore(Store):
         return reduce(merge, self._gather(futures))
 
     def keep(self, jobs: Sequence[Job[tuple[Any, Result]]]) -> Iterator[tuple[Any, Result]]:
-        pairs = self._submit(jobs)
-        pieces, summaries = (self._submit([(itemgetter(at), pair) for pair in pairs]) for at in (0, 1))
-        del pairs
-        step = 2 * self.threads
-        for first in range(0, len(pieces), step):
-            yield from zip(
-                pieces[first : first + step], self._gather(summaries[first : first + step]), strict=True
-            )
+        return self._with_summaries(self._submit(jobs))
+
+    def keep_delayed(self, pairs: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        return self._with_summaries(self._compute(pairs))
+
+    def _with_summaries(self, pairs: list[Future]) -> Iterator[tuple[Any, Any]]:
+        summaries = self._results(self._submit([(itemgetter(1), pair) for pair in pairs]))
+        return zip(map(_Kept, pairs), summaries, strict=True)
 
     def shuffle(
         self, jobs: Sequence[Job[Iterable[tuple[int, Any]]]], join: Callable[[list[Any]], Any]
@@ -117,7 +139,7 @@ class ClusterStore(Store):
             [(partial(_split, place, split), piece) for place, (split, piece) in enumerate(jobs)]
         )
         grouped = dask.bag.from_delayed(list(map(delayed, parts))).groupby(itemgetter(0), shuffle="tasks")
-        bins = self.compute(grouped.map_partitions(partial(_join_groups, join)).to_delayed())
+        bins = self._compute(grouped.map_partitions(partial(_join_groups, join)).to_delayed())
         del parts
         # Dask picks each number's partition by a hash.
         held = self.run([(_numbers, one) for one in bins])

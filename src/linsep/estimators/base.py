@@ -88,10 +88,12 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
         return accuracy(self, X, y, sample_weight)
 
-    def _dask_blocks(self, X: Any, y: Any, sample_weight: Any) -> "StoredBlocks":
+    def _dask_blocks(
+        self, X: Any, y: Any, sample_weight: Any, *, check_finite: bool = True
+    ) -> "StoredBlocks":
         from linsep.estimators.distributed import training_blocks
 
-        return training_blocks(self, X, y, sample_weight)
+        return training_blocks(self, X, y, sample_weight, check_finite)
 
     def _scores(self, X: Any, read: Callable[[Floats], NDArray[Any]] = lambda scores: scores) -> NDArray[Any]:
         if not hasattr(self, "coef_"):

@@ -27,7 +27,7 @@ class _Seen(NamedTuple):
 
 
 def _check(
-    number: int, names: Sequence[Any] | None, width: int, part: Sequence[Any]
+    number: int, names: Sequence[Any] | None, width: int, finite: bool, part: Sequence[Any]
 ) -> tuple[Block | None, _Seen | None]:
     X, y, weights = part
     if not X.shape[0] and not len(y):
@@ -41,7 +41,8 @@ def _check(
         if X.shape[1] != width:
             raise LinsepError(f"it has {X.shape[1]:,} columns, not {width:,}.")
         X = (X if X.has_canonical_format else without_repeats(X)) if is_sparse(X) else c_order(X)
-        require_finite(X, names)
+        if finite:
+            require_finite(X, names)
         classes, codes = encode_labels(require_length(as_labels(y), X.shape[0]))
         weights = sample_weights(weights, X.shape[0], some_positive=False)
     except ValueError as error:
@@ -54,14 +55,16 @@ def _recoded(codes: Ints, block: Block) -> Block:
     return block._replace(y=codes.take(block.y))
 
 
-def training_blocks(estimator: LinearClassifier, X: Any, y: Any, sample_weight: Any) -> StoredBlocks:
+def training_blocks(
+    estimator: LinearClassifier, X: Any, y: Any, sample_weight: Any, check_finite: bool
+) -> StoredBlocks:
     """As `_training_data`, which sets `classes_`, `n_features_in_` and `feature_names_in_`."""
     if y is None or X.ndim != 2 or np.isnan(X.shape[1]):
         raise LinsepError("A Dask X needs two dimensions, a known count of columns, and a y.")
     names, width = list(X.columns) if hasattr(X, "columns") else None, X.shape[1]
     parts = row_partitions(X, y, sample_weight)
     store, kept = keep_partitions(
-        parts, [partial(_check, number, names, width) for number in range(len(parts))]
+        parts, [partial(_check, number, names, width, check_finite) for number in range(len(parts))]
     )
     filled = [(piece, seen) for piece, seen in kept if seen]
     if not filled:

@@ -177,8 +177,12 @@ class LogisticRegression(LogisticBase):
         )
         if is_dask(X):
             with limit_threads(self.n_jobs):
-                blocks = self._dask_blocks(X, y, sample_weight)
-                fit = fit_logistic_blocks(blocks, len(self.classes_), settings, self._start())
+                blocks = self._dask_blocks(X, y, sample_weight, check_finite=False)
+                try:
+                    fit = fit_logistic_blocks(blocks, len(self.classes_), settings, self._start())
+                except LinsepError:
+                    self._dask_blocks(X, y, sample_weight)  # the learner finds a NaN, but not its place
+                    raise
             X = y = weights = None
         else:
             X, y, weights = self._training_data(X, y, sample_weight, check_finite=False)

@@ -36,6 +36,9 @@ class Blocks(Protocol):
         """The sum of `function(block, *args)`, in block order. Tuples are summed by field."""
         return add_up(self.map(function, *args))
 
+    def on_block(self, number: int, function: Callable[..., Result], *args: Any) -> Result:
+        """`function(block, *args)` of one block."""
+
 
 class MemoryBlocks(Blocks):
     """Views of one matrix, on threads. Its shape alone sets the cuts, so any thread count gives one sum."""
@@ -60,6 +63,9 @@ class MemoryBlocks(Blocks):
             return
         with serial_blas:
             yield from thread_map(lambda block: function(block, *args), self.blocks)
+
+    def on_block(self, number: int, function: Callable[..., Result], *args: Any) -> Result:
+        return function(self.blocks[number], *args)
 
 
 def add_up(parts: Iterable[Result]) -> Result:

@@ -51,6 +51,10 @@ class StoredBlocks(Blocks):
     ) -> Result:
         return self.store.fold([source.job(function, *args) for source in self.sources], merge)
 
+    def on_block(self, number: int, function: Callable[..., Result], *args: Any) -> Result:
+        (result,) = self.store.run([self.sources[number].job(function, *args)])
+        return result
+
     def through(self, step: Callable[..., Block], *args: Any) -> "StoredBlocks":
         """The same rows, seen through `step(*args, the block's number, the block)`. Nothing is copied."""
         return replace(

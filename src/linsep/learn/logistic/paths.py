@@ -8,43 +8,103 @@ import numpy as np
 
 from linsep.base.arrays import Floats
 from linsep.base.threads import serial_blas
-from linsep.learn.blocks import Blocks, MemoryBlocks
+from linsep.learn.blocks import Block, Blocks, MemoryBlocks
 from linsep.learn.logistic import wide
-from linsep.learn.logistic.curvature import Form
+from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.descent import descend
 from linsep.learn.logistic.exact import exact_newton, has_room_for_hessian, settle_existence
-from linsep.learn.logistic.frame import Penalty, plain_frame, scaled_frame
+from linsep.learn.logistic.frame import Frame, Penalty, plain_frame, scaled_frame
+from linsep.learn.logistic.near_copies import RotatedBlocks, Triangle, could_hide, nearly_singular
 from linsep.learn.logistic.objective import Objective, Outcome, Target
-from linsep.learn.logistic.quasi_newton import QuasiNewton
+from linsep.learn.logistic.quasi_newton import Lent, QuasiNewton
+from linsep.learn.logistic.schedule import MAX_CURVATURE_ENTRIES
 from linsep.learn.logistic.settings import LogisticSettings
-from linsep.learn.logistic.small import is_small, small_path
-from linsep.learn.logistic.survey import Survey, has_wild_values, survey
+from linsep.learn.logistic.small import is_small, small_path, small_table
+from linsep.learn.logistic.survey import Survey, has_wild_values, pilot_block, pilot_sample, survey
 
 _SAMPLE_TOL, _SAMPLE_MAX_ITER = 1e-3, 30
 _EXACT_STEPS = 100
 
 
 def solve_path(
-    target: Target, blocks: Blocks, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
+    target: Target,
+    blocks: Blocks,
+    settings: LogisticSettings,
+    Cs: Sequence[float],
+    start: Floats | None,
+    rotated: bool = False,
 ) -> list[Outcome]:
     """A rule for each C. `start` is a rule too."""
-    small = settings.solver == "auto" and is_small(blocks.n_rows, blocks.n_columns, target.outputs)
-    if small and isinstance(blocks, MemoryBlocks):
-        return list(small_path(blocks.whole, target, settings, Cs, start))
+    auto, weakest = settings.solver == "auto", max(Cs)
+    may_rotate = auto and not (rotated or settings.l1_ratio / weakest) and blocks.n_rows > blocks.n_columns
+    if (
+        auto
+        and isinstance(blocks, MemoryBlocks)
+        and is_small(blocks.n_rows, blocks.n_columns, target.outputs)
+    ):
+        table = small_table(blocks.whole, settings)
+        frame, weight = table.frame, table.weight
+        if (
+            may_rotate
+            and could_hide(frame, weakest, weight)
+            and nearly_singular(table.gram(), frame, weakest)
+            and (outcomes := _rotated_path(target, blocks, settings, Cs, frame, weight))
+        ):
+            return outcomes
+        return list(small_path(table, target, settings, Cs, start))
     with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
-        plain = settings.solver != "auto" and not settings.standardize
+        plain = not (auto or settings.standardize)
         frame = plain_frame(blocks.n_columns, settings) if plain else scaled_frame(seen.moments, settings)
         reach = np.append(seen.moments.high - seen.moments.low, 1.0) * frame.units
         objective = Objective(blocks, frame, target, seen.class_weights, seen.values, reach)
+        if (
+            may_rotate
+            and could_hide(frame, weakest, objective.weight)
+            and len(frame.units) ** 2 <= MAX_CURVATURE_ENTRIES
+            and nearly_singular(_rough_gram(objective, seen), frame, weakest)
+            and (outcomes := _rotated_path(target, blocks, settings, Cs, frame, objective.weight))
+        ):
+            return outcomes
         w = None if start is None else frame.from_rule(start)
-        if settings.solver != "auto":
+        if auto:
+            outcomes = list(_optimum_path(objective, seen, settings, Cs, w))
+        else:
             penalties = (frame.penalty(C, settings.l1_ratio, target.outputs) for C in Cs)
             w = np.zeros(target.outputs * len(frame.units)) if w is None else w
             outcomes = [descend(objective, penalty, settings, w) for penalty in penalties]
-        else:
-            outcomes = list(_optimum_path(objective, seen, settings, Cs, w))
         return [outcome._replace(weights=frame.to_rule(outcome.weights)) for outcome in outcomes]
+
+
+def _rough_gram(objective: Objective, seen: Survey) -> Floats:
+    """The curvature at zero weights, from a few rows for each column."""
+    blocks = seen.sample if seen.sample and seen.sample_has_every_column else objective.blocks
+    size = len(objective.frame.units)
+    plan = CurvaturePlan(Form.FULL, min((4 * size + 200) / blocks.n_rows, 1.0))
+    gram = objective._replace(blocks=blocks, target=Target(1)).measure(np.zeros(size), plan).curvature
+    assert gram is not None
+    return gram[0]
+
+
+def _rotated_path(
+    target: Target,
+    blocks: Blocks,
+    settings: LogisticSettings,
+    Cs: Sequence[float],
+    frame: Frame,
+    weight: float,
+) -> list[Outcome]:
+    """No outcomes if the columns prove to be exact copies or well apart: the usual solvers then serve."""
+    triangle, outcomes = Triangle.of(blocks, frame, weight), []
+    if triangle.has_near_copies(max(Cs)):
+        for C in Cs:
+            rotation = triangle.rotation(C)
+            turned: Blocks = RotatedBlocks(blocks, rotation)
+            if isinstance(blocks, MemoryBlocks) and len(blocks.blocks) == 1:
+                turned = MemoryBlocks(*rotation.of(blocks.whole))
+            [outcome] = solve_path(target, turned, replace(settings, standardize=False), [C], None, True)
+            outcomes.append(rotation.undo(outcome))
+    return outcomes
 
 
 def _optimum_path(
@@ -95,14 +155,31 @@ def _finish(solver: QuasiNewton, penalty: Penalty, tol: float, max_iter: int) ->
 
 def _solver(objective: Objective, seen: Survey, penalty: Penalty, w: Floats | None) -> QuasiNewton:
     """A sample gives a start and a first Hessian. All the rows then have the last word."""
-    if seen.sample is None:
-        return QuasiNewton(objective, penalty, w)
+    if seen.sample is not None:
+        start = _rough_start(objective, seen.sample, seen.sample_has_every_column, penalty, w)
+    elif w is None and (number := pilot_block(objective.blocks, objective.target, seen)) is not None:
+        blocks = objective.blocks
+        bare = objective._replace(blocks=None)  # type: ignore[arg-type]
+        start = blocks.on_block(number, _pilot_start, bare, seen._replace(rarest=()), blocks.n_rows, penalty)
+    else:
+        start = w, None
+    return QuasiNewton(objective, penalty, *start)
+
+
+def _pilot_start(
+    block: Block, objective: Objective, seen: Survey, n_rows: int, penalty: Penalty
+) -> tuple[Floats | None, Lent | None]:
+    return _rough_start(objective, *pilot_sample(block, objective.target, seen, n_rows), penalty, None)
+
+
+def _rough_start(
+    objective: Objective, sample: MemoryBlocks, lend: bool, penalty: Penalty, w: Floats | None
+) -> tuple[Floats | None, Lent | None]:
     # A ridge worth one row holds the weights that the sample says nothing about near zero.
     penalised = np.tile(objective.frame.sizes > 0, objective.target.outputs)
-    floor = penalised * objective.weight / seen.sample.n_rows / 4
+    floor = penalised * objective.weight / sample.n_rows / 4
     cautious = penalty._replace(ridge=np.maximum(penalty.ridge, floor))
-    rough = QuasiNewton(objective._replace(blocks=seen.sample, values=seen.sample.whole.X.size), cautious, w)
+    rough = QuasiNewton(objective._replace(blocks=sample, values=sample.whole.X.size), cautious, w)
     if w is None:
         w = rough.minimise(cautious, _SAMPLE_TOL, _SAMPLE_MAX_ITER).weights
-    lent = rough.lend_curvature(w) if seen.sample_has_every_column else None
-    return QuasiNewton(objective, penalty, w, lent)
+    return w, rough.lend_curvature(w) if lend else None

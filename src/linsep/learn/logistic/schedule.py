@@ -4,7 +4,7 @@ A dearer form is bought once the passes spent without it have cost as much, so a
 a small factor. Costs are rough nanoseconds worked out from shapes, never from a clock: a fit repeats exactly.
 """
 
-from math import log
+from math import inf, log
 
 from linsep.learn.blocks import MemoryBlocks
 from linsep.learn.logistic.curvature import CurvaturePlan, Form
@@ -21,8 +21,10 @@ class Schedule:
         one_pass = objective.values * per_value + 5 * rows * outputs + 30 * size * outputs + 2e5
         # Where a few more passes cost next to nothing, they buy more digits in the weights.
         self.thoroughness = 1000 if one_pass < 4e5 else 1
+        most_per_weight = inf
         if not isinstance(blocks, MemoryBlocks):
             one_pass *= 8  # a file or a network is slower than memory
+            most_per_weight = 1000  # more rows than this would save no pass
         self.costs = {Form.DIAGONAL: 1.0}  # in passes
         self.shares = {Form.DIAGONAL: 1.0}
         for form, matrices, width in ((Form.PER_CLASS, outputs, size), (Form.FULL, 1, outputs * size)):
@@ -30,7 +32,7 @@ class Schedule:
                 per_row = matrices * (width**2 / 70 + 1.5 * width + 20)
                 # With m rows drawn for each weight, a step leaves about 1/m of what there was to gain.
                 needed = max((12 if outputs == 1 else 8) * width, min(24 * width, 3000))
-                drawn = min(rows, max(needed, one_pass / 3 / per_row))
+                drawn = min(rows, max(needed, min(one_pass / 3 / per_row, most_per_weight * width)))
                 fixed = matrices * (width**3 / 60 + 15 * width**2 + 1e5) + 10 * rows * outputs
                 self.costs[form] = 0.5 + (drawn * per_row + fixed) / one_pass
                 self.shares[form] = drawn / rows

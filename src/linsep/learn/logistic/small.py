@@ -1,10 +1,11 @@
 """Small problems: Newton's method in one compiled call, with the GIL released."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats, Ints, is_sparse
 from linsep.kernels.logistic_small import rescale, small_data
 from linsep.kernels.newton import MAX_ITER, STOP_REASONS, newton
 from linsep.kernels.quadratic import lasso_of
@@ -25,9 +26,20 @@ def is_small(rows: int, columns: int, outputs: int) -> bool:
     return rows * size <= _MAX_VALUES and work <= _MAX_STEP_WORK
 
 
-def small_path(
-    block: Block, target: Target, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
-) -> Iterator[Outcome]:
+class SmallTable(NamedTuple):
+    """The rows that count, rescaled."""
+
+    Z: Floats  # (columns + 1, rows)
+    y: Ints
+    weights: Floats
+    weight: float
+    frame: Frame
+
+    def gram(self) -> Floats:
+        return (self.Z * self.weights) @ self.Z.T
+
+
+def small_table(block: Block, settings: LogisticSettings) -> SmallTable:
     X, y, weights = block
     X = np.asarray(X.toarray() if is_sparse(X) else X, np.float64)
     if not all_finite(X):
@@ -37,10 +49,17 @@ def small_path(
     else:
         kept = weights > 0
         X, y, weights = X[kept], y[kept], weights[kept].astype(np.float64, copy=False)
-    outputs, size = target.outputs, X.shape[1] + 1
+    size = X.shape[1] + 1
     Z, frame = np.empty((size, len(y))), Frame(np.empty(size), np.empty(size), np.empty(size))
     centred, standardize = bool(settings.fit_intercept), bool(settings.standardize)
     weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame[:3], Z)
+    return SmallTable(Z, y, weights, weight, frame)
+
+
+def small_path(
+    table: SmallTable, target: Target, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
+) -> Iterator[Outcome]:
+    (Z, y, weights, weight, frame), outputs = table, target.outputs
     data = small_data(Z, read_only(y.astype(np.int32, copy=False)), weights, target.positive, outputs)
     w = cold = cold_start(frame, target, target.class_weights(y, weights))
     room = np.empty((1, len(w), len(w))), np.empty((3, len(w)))

@@ -29,7 +29,7 @@ def fit_perceptron_blocks(
     in_order = settings.rule == "batch" or not (settings.shuffle or blocks.store.remote)
     blocks = blocks.kept() if in_order or len(blocks.sources) == 1 else blocks.dealt(settings.seed)
     moments = column_moments(blocks) if settings.standardize else None
-    (nets,) = blocks.store.run([blocks.sources[0].job(_new_nets, n_classes, settings, moments, start)])
+    nets = blocks.on_block(0, _new_nets, n_classes, settings, moments, start)
     run_epoch = _mixed_epoch if blocks.store.remote else _serial_epoch
     histories = []
     with progress("Training", settings.max_iter) as advance:
@@ -82,8 +82,7 @@ def _serial_epoch(blocks: StoredBlocks, nets: Nets, settings: PerceptronSettings
     tally = Tally.empty(nets)
     for place in order:
         rows_before = 0 if settings.rule == "batch" else tally.rows
-        (part,) = blocks.store.run([blocks.sources[place].job(_run, nets, settings, rows_before)])
-        tally = tally.plus(part)
+        tally = tally.plus(blocks.on_block(place, _run, nets, settings, rows_before))
     return tally
 
 

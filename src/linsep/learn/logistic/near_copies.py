@@ -1,0 +1,150 @@
+"""Columns that nearly copy one another, such as a start and an end time, or a year and its powers.
+
+A Hessian holds their difference squared, and so loses it to rounding. Such a problem is solved on rotated
+columns, found by a QR factorisation, which squares nothing. A rotation changes no ridge penalty.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linsep.base.arrays import Floats, is_sparse
+from linsep.base.threads import row_slices
+from linsep.kernels.quadratic import factorise, substitute
+from linsep.learn.blocks import Block, Blocks, Result, add_up, slice_block
+from linsep.learn.logistic.frame import Frame
+from linsep.learn.logistic.objective import Outcome
+
+_WEAK = 1e-9  # a curvature this far below a column's own is too near rounding to trust
+# Columns are exact copies if they differ by less than these shares of their spread, or of their offset.
+_QR_ROUNDING, _DATA_ROUNDING = 1e-13, 1e-15
+_MAX_SCORE_TERM = 2e13  # rounding a larger term of a score costs a millionth of the loss
+_CHUNK_VALUES = 1 << 17
+
+
+def could_hide(frame: Frame, C: float, weight: float) -> bool:
+    """Whether two columns have so weak a penalty that huge opposite weights on them would cost little."""
+    return (
+        np.count_nonzero((frame.sizes < (_WEAK * C * weight) ** 0.5) & (frame.units > 0))
+        > 1 + frame.units[-1]
+    )
+
+
+def nearly_singular(gram: Floats, frame: Frame, C: float) -> bool:
+    """`gram` is a weighted ZᵀZ, and is used up."""
+    diagonal = gram.diagonal() + frame.penalty(C, 0.0, 1).ridge
+    gram.flat[:: len(gram) + 1] = diagonal
+    factorise(gram, len(gram))
+    # Pivots can miss a small eigenvalue; two steps of inverse iteration do not.
+    x = np.cos(np.arange(len(gram)) ** 2) * np.sqrt(diagonal)
+    substitute(gram, x)
+    before = diagonal @ x**2
+    x *= diagonal
+    substitute(gram, x)
+    return not diagonal @ x**2 <= before / _WEAK**2
+
+
+class Rotation(NamedTuple):
+    """The new columns are (x - centre)·matrix."""
+
+    centre: Floats
+    matrix: Floats
+
+    def of(self, block: Block) -> Block:
+        return block._replace(X=_centred(block, self.centre) @ self.matrix)
+
+    def undo(self, outcome: Outcome) -> Outcome:
+        """A rule on the new columns as one on the old, where float64 may be unable to hold it."""
+        coef = outcome.weights[:, :-1] @ self.matrix.T
+        if outcome.stop_reason == "converged" and (abs(coef) @ abs(self.centre)).max() > _MAX_SCORE_TERM:
+            outcome = outcome._replace(stop_reason="max_iter")
+        return outcome._replace(weights=np.column_stack([coef, outcome.weights[:, -1] - coef @ self.centre]))
+
+
+class Triangle(NamedTuple):
+    """RᵀR is the mean of zzᵀ over the columns in use, once the intercept has taken its part."""
+
+    R: Floats
+    frame: Frame
+    weight: float
+
+    @classmethod
+    def of(cls, blocks: Blocks, frame: Frame, weight: float) -> "Triangle":
+        R = reduce(_stack, blocks.map(_block_triangle, frame)) / np.sqrt(weight)
+        return cls(R[int(frame.units[-1]) :, int(frame.units[-1]) :], frame, weight)
+
+    def has_near_copies(self, C: float) -> bool:
+        """Whether some direction is too weak for a Hessian, yet more than the rounding of exact copies."""
+        both, spread = self._with_ridge(C)
+        strengths = np.linalg.svd(both / spread, compute_uv=False)
+        return bool(((strengths > _QR_ROUNDING) & (strengths**2 < 100 * _WEAK)).any())
+
+    def rotation(self, C: float) -> Rotation:
+        centre, units, sizes = (part[:-1] for part in self.frame[:3])
+        used = units > 0
+        both, spread = self._with_ridge(C)
+        size = np.clip(abs(centre * units)[used] * _DATA_ROUNDING / _QR_ROUNDING, spread, 1e11 * spread)
+        _, strengths, directions = np.linalg.svd(both / size, full_matrices=False)
+        real = strengths > _QR_ROUNDING
+        white = directions[real].T / strengths[real] / size[:, None]
+        if np.inf > C:
+            # Turn until the penalty is diagonal too, then stretch until it is |w|² again.
+            _, costs, turn = np.linalg.svd(white * sizes[used, None], full_matrices=False)
+            white = white @ turn.T / np.maximum(costs, 1e-30 * costs[0])
+        matrix = np.zeros((len(units), white.shape[1]))
+        matrix[used] = white * units[used, None]
+        return Rotation(centre, matrix)
+
+    def _with_ridge(self, C: float) -> tuple[Floats, Floats]:
+        """R over the root of the ridge, and the lengths of those columns."""
+        roots = self.frame.sizes[:-1][self.frame.units[:-1] > 0] / np.sqrt(C * self.weight)
+        both = np.vstack([self.R, np.diag(roots)])
+        return both, np.linalg.norm(both, axis=0)
+
+
+class RotatedBlocks(Blocks):
+    """Rotates a few rows at a time, so that the data is not copied."""
+
+    def __init__(self, blocks: Blocks, rotation: Rotation) -> None:
+        self.blocks, self.rotation = blocks, rotation
+        self.n_rows, self.n_columns, self.sparse = blocks.n_rows, rotation.matrix.shape[1], False
+        self.rows_may_travel = blocks.rows_may_travel
+
+    def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
+        for results in self.blocks.map(_on_rotated, list, self.rotation, function, *args):
+            yield from results
+
+    def total(self, function: Callable[..., Result], *args: Any) -> Result:
+        return self.blocks.total(_on_rotated, add_up, self.rotation, function, *args)
+
+
+def _on_rotated(
+    block: Block, gather: Callable[..., Any], rotation: Rotation, function: Callable[..., Any], *args: Any
+) -> Any:
+    return gather(function(rotation.of(chunk), *args) for chunk in _chunks(block))
+
+
+def _chunks(block: Block) -> list[Block]:
+    rows, columns = block.X.shape
+    slices = row_slices(rows, columns, max(_CHUNK_VALUES, 2 * columns**2))
+    return [slice_block(block, part.start, part.stop) for part in slices] or [block]
+
+
+def _centred(block: Block, centre: Floats) -> Floats:
+    return (block.X.toarray() if is_sparse(block.X) else block.X) - centre
+
+
+def _block_triangle(block: Block, frame: Frame) -> Floats:
+    """The intercept comes first."""
+    used = np.roll(frame.units > 0, 1)
+    R = np.empty((0, used.sum()))
+    for chunk in _chunks(block):
+        Z = np.column_stack([np.ones(len(chunk.y)), _centred(chunk, frame.centre[:-1]) * frame.units[:-1]])
+        R = _stack(R, Z[:, used] * (1.0 if chunk.weights is None else np.sqrt(chunk.weights)[:, None]))
+    return R
+
+
+def _stack(upper: Floats, lower: Floats) -> Floats:
+    return np.linalg.qr(np.vstack([upper, lower]), mode="r")
