@@ -89,10 +89,10 @@ class Store:
             raise Unavailable(f"the package {package} is not installed")
         return Path(spec.origin).parent / "data" / name
 
-    def csv(self, rows: int, columns: int) -> Data:
-        """A synthetic CSV file, with more rows of the same kind to score on."""
+    def csv(self, rows: int, columns: int, suffix: str = "csv") -> Data:
+        """A synthetic CSV or Parquet file, with more rows of the same kind to score on."""
         rows = 50 * SMOKE_ROWS if self.smoke else rows
-        path = self.cache / f"correlated-{rows}x{columns}.csv"
+        path = self.cache / f"correlated-{rows}x{columns}.{suffix}"
         if not path.exists():
             # Polars does not survive a fork, so this process must never start it.
             writer = multiprocessing.get_context("fork").Process(
@@ -154,6 +154,8 @@ def _write_csv(path: Path, rows: int, columns: int) -> None:
             frame = pl.from_numpy(block.X, [f"x{j}" for j in range(columns)], orient="row")
             frame = frame.with_columns(label=pl.Series(2 * block.y - 1))
             frame.write_csv(stream, include_header=start == 0, float_precision=6)
+    if path.suffix == ".parquet":
+        pl.read_csv(draft).write_parquet(draft)
     draft.replace(path)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 import linsep
 from benchmarks import tasks
+from benchmarks.cluster import on_cluster
 from benchmarks.datasets import Data
 from benchmarks.objective import Weights
 from benchmarks.tasks import Entrant, fitted
@@ -73,13 +74,26 @@ def _linsep(line: str, data: Data) -> Usage:
     return run_python("-m", "linsep", *(word.format(data=data.path) for word in shlex.split(line)))
 
 
-def file_to_model(task: tasks.FileToModel, data: Data) -> Entrant:
+def fit_command(line: str, data: Data) -> Entrant:
     def read(_: Usage) -> np.ndarray:
         assert data.test is not None
         return np.asarray(linsep.load("model.json").predict(data.test.X)).astype(int)
 
-    line = "fit {data} --target label --model logistic --test-size 0 --out model.json"
     return Entrant("", lambda data, _: _linsep(line, data), read)
+
+
+def file_to_model(task: tasks.FileToModel, data: Data) -> Entrant:
+    return fit_command("fit {data} --target label --model logistic --test-size 0 --out model.json", data)
+
+
+def streamed_fit(task: tasks.StreamedFit, data: Data) -> Entrant:
+    return fit_command(task.line + task.memory, data)
+
+
+def cluster_logistic(task: tasks.ClusterLogistic, data: Data) -> Entrant:
+    return Entrant(
+        "", on_cluster(data, lambda X, y, _: linsep.LogisticRegression(C=task.C).fit(X, y)), fitted
+    )
 
 
 def command(task: tasks.Command, data: Data) -> Entrant:

@@ -23,7 +23,7 @@ MET, MISSED = "#0072B2", "#D55E00"
 def describe_machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     gibibytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    packages = ["linsep", "numpy", "numba", *(peer.PACKAGE for peer in PEERS)]
+    packages = ["linsep", "numpy", "numba", "dask", "dask-ml", *(peer.PACKAGE for peer in PEERS)]
     versions = [f"{package} {version}" for package in packages if (version := installed_version(package))]
     hardware = (
         f"{model[1] if model else platform.machine()}, {CORES} cores, {gibibytes:.0f} GiB of memory, Linux"

@@ -14,7 +14,7 @@ from scipy import sparse
 from benchmarks import ours
 from benchmarks.datasets import Data
 from benchmarks.objective import in_float64, lower_bound, objective
-from benchmarks.peers import PEERS, installed_version
+from benchmarks.peers import installed_version, peers_of
 from benchmarks.peers.common import hessian_too_large
 from benchmarks.tasks import Entrant, Fitted, Logistic, Quality
 from benchmarks.worker import UNTIMED_SECONDS, Failed, Run, TooSlow, Worker
@@ -56,7 +56,7 @@ class Screening:
 
     def __init__(self, workload: Workload, data: Data, cache: Path) -> None:
         self.workload, self.data = workload, data
-        versions = [installed_version(peer.PACKAGE) for peer in PEERS]
+        versions = [installed_version(peer.PACKAGE) for peer in peers_of(workload.task)]
         contents = data.path if data.X is None else (data.X.shape, data.X[:50].sum().sum(), data.y[:50])
         key = hashlib.sha256(repr((workload.task, contents, versions)).encode()).hexdigest()[:12]
         self._path = cache / f"{workload.name}-{key}.json"

@@ -100,6 +100,13 @@ class LogisticCV(Logistic):
 
 
 @dataclass(frozen=True)
+class ClusterLogistic(Logistic):
+    """On Dask arrays that the workers of a running cluster already hold."""
+
+    kind = "cluster_logistic"
+
+
+@dataclass(frozen=True)
 class Discriminant(Task):
     kind = "discriminant"
 
@@ -168,6 +175,19 @@ class FileToModel(Task):
     def judge(self, data: Data, outcome: np.ndarray) -> Quality:
         assert data.test is not None
         return {"accuracy": float(np.mean(outcome == data.test.y))}
+
+
+@dataclass(frozen=True)
+class StreamedFit(Task):
+    """A whole command under a memory budget, against the same command with room for all the data."""
+
+    kind = "streamed_fit"
+    memory: str
+    line = "fit {data} --target label --model logistic --out model.json --memory "
+
+    def judge(self, data: Data, outcome: np.ndarray) -> Quality:
+        assert data.test is not None
+        return {"answer": f"{np.mean(outcome == data.test.y):.4f} right"}
 
 
 @dataclass(frozen=True)

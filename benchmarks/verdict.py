@@ -49,6 +49,8 @@ def verdict(workload: Workload, result: Record) -> Verdict:
         misses.append("speed" if ratio else "no peer was timed")
     if workload.seconds and ours["seconds"] > workload.seconds:
         misses.append("speed")
+    if workload.peak_bytes and ours["peak_bytes"] > workload.peak_bytes:
+        misses.append("memory")
     if workload.accuracy and round(ours["accuracy"], 3) < workload.accuracy:
         misses.append("accuracy")
     faults = _faults(ours, peers.get(name, {}))
@@ -56,6 +58,8 @@ def verdict(workload: Workload, result: Record) -> Verdict:
 
 
 def target_text(workload: Workload) -> str:
+    if workload.peak_bytes:
+        return f"{workload.peak_bytes / 1e9:g} GB of memory"
     speed = f"{workload.ratio:.2g}×" if workload.ratio else f"{workload.seconds} s"
     floor = " or the floor" if workload.or_floor else ""
     return speed + floor + (f", accuracy {workload.accuracy}" if workload.accuracy else "")

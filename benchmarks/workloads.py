@@ -22,6 +22,7 @@ class Workload:
     ratio: float | None = 2  # target: the fastest peer's time over linsep's
     seconds: float | None = None  # target: linsep's time
     accuracy: float | None = None  # target: linsep's accuracy, to three decimals
+    peak_bytes: float | None = None  # target: linsep's memory
     or_floor: bool = False  # the ratio is waived if linsep takes about as long as one read of the data
     calls: int = 1  # per timed run, for work too quick to time once
 
@@ -54,6 +55,10 @@ def gigabyte(store: Store) -> Data:
     return store.csv(2_100_000, 50)
 
 
+def eight_gigabytes(store: Store) -> Data:
+    return store.csv(16_800_000, 50)
+
+
 def iris_file(store: Store) -> Data:
     iris, path = load_iris(as_frame=True), store.cache / "iris.csv"
     iris.data.assign(species=iris.target_names[iris.target]).to_csv(path, index=False)
@@ -79,6 +84,7 @@ SWEEP = (
     " --grid theta=0,0.25,0.5,1,2,5,10,25,50,100,200 --grid init=zeros,random --grid max_iter=5,10,50,200"
     " --test noisy/low.txt --test noisy/medium.txt --test noisy/high.txt --out sweep.csv"
 )
+STREAMED_FIT = "fit {data} --target label --memory 1GB --out model.json --model "
 IRIS_FIT = "fit {data} --model perceptron --out model.json"
 
 # fmt: off
@@ -126,6 +132,19 @@ HEADLINE = [
     Workload("command-report-adult", "Command: report on adult",
              Command("report {data} --target 15 --out report"),
              lambda store: Data(path=store.file("adult.data")), None, seconds=30),
+    Workload("stream-parquet", "Command: stream synthetic 2,100,000 × 50 Parquet to a logistic model",
+             tasks.StreamedFit("500MB"), lambda store: store.csv(2_100_000, 50, "parquet"), 1 / 2),
+    Workload("stream-1gb", "Command: stream the 1 GB CSV to a logistic model",
+             Command(STREAMED_FIT + "logistic"), gigabyte, None, peak_bytes=1e9),
+    Workload("stream-8gb", "Command: stream a synthetic 8 GB CSV to a logistic model",
+             Command(STREAMED_FIT + "logistic"), eight_gigabytes, None, peak_bytes=1e9),
+    Workload("stream-8gb-perceptron", "Command: stream that CSV to a perceptron",
+             Command(STREAMED_FIT + "perceptron"), eight_gigabytes, None, peak_bytes=1e9),
+    Workload("stream-8gb-predict", "Command: predict each row of that CSV",
+             Command("predict model.json {data} --memory 1GB --out classes.csv",
+                     (STREAMED_FIT + "discriminant",)),
+             eight_gigabytes, None, peak_bytes=1e9),
+    Workload("cluster-logistic", f"Logistic on two Dask workers, {TALL}", tasks.ClusterLogistic(), tall, 5),
 ]
 
 OTHER_INPUTS: list[tuple[str, str, Loader]] = [

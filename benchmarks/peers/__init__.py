@@ -10,7 +10,9 @@ from types import ModuleType
 
 from benchmarks.datasets import Data
 from benchmarks.peers import (
+    dask_ml,
     glum,
+    in_memory,
     intelex,
     liblinear,
     linprog,
@@ -24,6 +26,11 @@ from benchmarks.peers import (
 from benchmarks.tasks import Entrant, Task, Unable
 
 PEERS = (scikit_learn, intelex, liblinear, glum, skglm, snapml, mlpack, vowpal_wabbit, linprog, polars)
+SCALE_PEERS = (dask_ml, in_memory)
+
+
+def peers_of(task: Task) -> tuple[ModuleType, ...]:
+    return SCALE_PEERS if any(hasattr(peer, task.kind) for peer in SCALE_PEERS) else PEERS
 
 
 def installed_version(package: str) -> str | None:
@@ -37,7 +44,7 @@ def peer_entrants(task: Task, data: Data) -> dict[str, Entrant]:
     """Every peer's settings for this task, by name, those that cannot run included."""
     return {
         f"{peer.NAME} {entrant.setting}".strip(): entrant
-        for peer in PEERS
+        for peer in peers_of(task)
         if hasattr(peer, task.kind)
         for entrant in _entrants(peer, task, data)
     }
