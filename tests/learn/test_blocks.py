@@ -19,12 +19,12 @@ def _sums(block, factor):
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 def test_blocks_are_views_that_cover_each_row_once(store):
-    X, weights = store(np.random.default_rng(0).integers(1, 9, (70_001, 8))), np.arange(70_001) % 3
-    blocks = MemoryBlocks(X, np.zeros(70_001, int), weights)
+    X, weights = store(np.random.default_rng(0).integers(1, 9, (140_001, 8))), np.arange(70_001) % 3
+    blocks = MemoryBlocks(X, np.zeros(140_001, int), weights)
 
     total = blocks.total(_sums, 2)
 
     assert len(blocks.blocks) > 1
-    assert (total.rows, total.nothing) == (70_001, None)
+    assert (total.rows, total.nothing) == (140_001, None)
     assert np.array_equal(total.columns, 2 * (weights @ X))
     assert all(np.shares_memory(block.X.data, X.data) for block in blocks.blocks)

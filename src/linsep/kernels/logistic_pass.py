@@ -16,10 +16,6 @@ from linsep.kernels.rows import by_storage
 WORK_ROWS = SCRATCH_ROWS + 1
 
 
-def _dense_scores(X: Any, start: int, stop: int, centre: Any, coef: Any, scores: Any) -> None:
-    dot_rows(X, start, stop, centre, coef, scores)
-
-
 def _sparse_scores(X: Any, start: int, stop: int, centre: Any, coef: Any, scores: Any) -> None:
     outputs = coef.shape[1]
     for row in range(start, stop):
@@ -37,10 +33,6 @@ def _sparse_scores(X: Any, start: int, stop: int, centre: Any, coef: Any, scores
                 s0, s1 = s0 + value * coef[j, a], s1 + value * coef[j, b]
                 s2, s3 = s2 + value * coef[j, c], s3 + value * coef[j, d]
             scores[a, i], scores[b, i], scores[c, i], scores[d, i] = s0, s1, s2, s3
-
-
-def _dense_add(X: Any, start: int, stop: int, centre: Any, amounts: Any, gradient: Any) -> None:
-    add_rows(X, start, stop, centre, amounts, gradient)
 
 
 def _sparse_add(X: Any, start: int, stop: int, centre: Any, amounts: Any, gradient: Any) -> None:
@@ -68,8 +60,8 @@ def _four_outputs(k: int, outputs: int) -> Any:
     return np.uintp(k), np.uintp(min(k + 1, last)), np.uintp(min(k + 2, last)), np.uintp(min(k + 3, last))
 
 
-_tile_scores = by_storage(_dense_scores, _sparse_scores)
-_tile_add = by_storage(_dense_add, _sparse_add)
+_tile_scores = by_storage(dot_rows, _sparse_scores)
+_tile_add = by_storage(add_rows, _sparse_add)
 
 
 @kernel

@@ -7,7 +7,7 @@ four rows: the last row of X stands in for those past its end.
 
 from typing import Any
 
-from linsep.kernels.compiler import helper, inlined
+from linsep.kernels.compiler import inlined
 from linsep.kernels.rows import prefetch
 
 
@@ -19,7 +19,6 @@ def _fetch_two_rows(X: Any, row: int) -> None:
         prefetch(X, row * width + byte)  # type: ignore[call-arg]
 
 
-@helper
 def dot_rows(X: Any, start: int, stop: int, centre: Any, vectors: Any, small: Any) -> None:
     """small[k, i] = vectors[k]·X[start + i]"""
     for a in range(start, stop, 4):
@@ -48,7 +47,6 @@ def dot_rows(X: Any, start: int, stop: int, centre: Any, vectors: Any, small: An
             small[k, i], small[k, i + 1], small[k, i + 2], small[k, i + 3] = u0, u1, u2, u3
 
 
-@helper
 def add_rows(X: Any, start: int, stop: int, centre: Any, small: Any, vectors: Any) -> None:
     """vectors[k] += Σ small[k, i]·X[start + i]. The spare entries of `small` must be 0."""
     for a in range(start, stop, 4):

@@ -49,7 +49,8 @@ class MemoryBlocks(Blocks):
         self.whole = Block(X, y, weights)
         # A block returns sums per column, which must stay small beside the block itself.
         room = X.size // max(MIN_BLOCK_VALUES, 32 * self.n_columns)
-        doublings = max(room.bit_length() - 1, 0)
+        # Two small blocks would spend their gain waiting on each other for the GIL.
+        doublings = room.bit_length() - 1 if room >= 4 else 0
         # Eight times the data gets twice the blocks.
         count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
         cuts = [self.n_rows * index // count for index in range(count + 1)]

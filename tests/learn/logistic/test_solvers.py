@@ -34,6 +34,10 @@ class Pieces(Blocks):
         self.rounds += 1
         return (function(piece, *args) for piece in self.pieces)
 
+    def on_block(self, number, function, *args):
+        self.rounds += 1
+        return function(self.pieces[number], *args)
+
 
 ROUTES = {
     "memory": MemoryBlocks,
@@ -233,3 +237,62 @@ def test_a_value_that_is_not_finite_is_named(rows, columns, settings, value, wei
     weights = np.where(np.arange(rows) == 17, weight, 1.0)
     with pytest.raises(LinsepError, match="row 17, column 2"):
         fit_logistic(X, y, 2, LogisticSettings(**settings), weights)
+
+
+def start_and_end(rows, classes, duration):
+    """Two times in milliseconds. Only their difference and a third column tell the class."""
+    X, y = overlapping(rows, 2, classes)
+    start = np.round(1.7e12 + 3e10 * np.random.default_rng(1).normal(size=rows))
+    return np.column_stack([start, start + np.round(duration * X[:, 0]), X[:, 1]]), y
+
+
+@every_route
+@pytest.mark.parametrize(("classes", "C", "duration"), [(2, 1.0, 100), (3, 1e4, 3000), (3, np.inf, 100)])
+def test_the_difference_of_nearly_equal_columns_is_not_lost(route, classes, C, duration):
+    X, y = start_and_end(300, classes, duration)
+    weights = np.arange(len(y)) % 3.0
+    assert_optimal(fit(route(X, y, weights), y, C=C), X, y, C=C, weights=weights)
+
+
+def test_nearly_equal_columns_on_many_rows_beside_exact_copies():
+    X, y = start_and_end(60_000, 2, 100)
+    found = fit(Pieces(np.column_stack([X, X[:, 2], np.ones(len(y))]), y, rows_may_travel=False), y, C=np.inf)
+    coef = found.coef[:, :3] + [0, 0, found.coef[0, 3]]
+    assert found.stop_reason == "converged" and found.coef[0, 4] == 0
+    assert abs(gap(X, y, coef, found.intercept, C=np.inf)) < 3e-7
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_powers_of_a_year(fit_intercept):
+    rng = np.random.default_rng(0)
+    years = rng.uniform(1980, 2020, 400)
+    X, y = years[:, None] ** np.arange(1, 5), (np.cos(years / 6) + rng.logistic(size=400) > 0).astype(int)
+    found = fit(MemoryBlocks(X, y), y, C=1e8, fit_intercept=fit_intercept)
+    assert_optimal(found, X, y, C=1e8, fit_intercept=fit_intercept)
+
+
+def test_a_path_over_nearly_equal_standardised_columns():
+    X, y = start_and_end(300, 2, 100)
+    Cs, spreads = [1.0, 1e17], X.std(axis=0)
+    for C, found in zip(Cs, logistic_path(X, y, 2, LogisticSettings(standardize=True), Cs), strict=True):
+        assert abs(gap(X / spreads, y, found.coef * spreads, found.intercept, C=C)) < 3e-7
+
+
+def test_an_optimum_that_float64_cannot_hold_is_not_claimed():
+    rng = np.random.default_rng(0)
+    seconds = np.round(150 * rng.normal(size=300))
+    y = ((seconds / 150) ** 2 + rng.logistic(size=300) > 1).astype(int)
+    X = (1.7e9 + seconds[:, None]) ** [1, 2]
+    assert fit(MemoryBlocks(X, y), y, C=np.inf).stop_reason == "max_iter"
+
+
+@every_route
+@pytest.mark.parametrize("wild", [1e4, 1e6])
+def test_a_wild_value_in_a_column_that_is_nearly_all_zeros(route, wild):
+    X, y = overlapping(9000, 4, 3)
+    rare = np.arange(1, len(y), 47)
+    column = np.zeros(len(y))
+    column[rare] = (y[rare] == 1) + np.random.default_rng(0).normal(size=len(rare))
+    column[rare[y[rare] == 1][3]] = wild
+    X = np.column_stack([X, column])
+    assert_optimal(fit(route(X, y), y), X, y)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
 from linsep.base.errors import LinsepError
 from linsep.learn.blocks import Blocks, MemoryBlocks
 from linsep.learn.checks import require_finite
@@ -14,6 +14,7 @@ from linsep.learn.logistic.paths import solve_path
 from linsep.learn.logistic.settings import LogisticSettings
 
 _BEST_TO_WORST = ("converged", "max_iter", "no_finite_optimum")
+_MAX_DENSIFIED_VALUES = 1 << 20
 
 
 def fit_logistic(
@@ -43,6 +44,8 @@ def fit_path(
     start: Floats | None = None,
 ) -> list[Fit]:
     """A fit for each C, in the order given, each starting from the one before."""
+    if isinstance(blocks, MemoryBlocks) and _quicker_dense(blocks.whole.X):
+        blocks = MemoryBlocks(blocks.whole.X.toarray(), *blocks.whole[1:])
     if n_classes <= 2 or settings.multiclass == "joint":
         targets = [Target(n_classes if n_classes > 2 else 1)]
     else:
@@ -62,6 +65,12 @@ def fit_path(
             "X holds NaN, infinity or values too large to add up; fill in or rescale them."
         ) from None
     return [_combine(outcomes, settings, C) for C, *outcomes in zip(Cs, *paths, strict=True)]
+
+
+def _quicker_dense(X: Matrix) -> bool:
+    """A stored value costs a pass as much as four dense ones, and a sparse row as much as twenty."""
+    rows, columns = X.shape
+    return is_sparse(X) and rows * columns <= min(4 * X.size + 20 * rows, _MAX_DENSIFIED_VALUES)
 
 
 def _firth(blocks: Blocks, target: Target, settings: LogisticSettings) -> Outcome:

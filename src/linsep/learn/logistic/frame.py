@@ -22,7 +22,7 @@ class Penalty(NamedTuple):
     l1: Floats | None
 
     def at(self, w: Floats) -> float:
-        return float((self.ridge * w) @ w / 2 + (0 if self.l1 is None else self.l1 @ abs(w)))
+        return float((self.ridge * w).dot(w) / 2 + (0 if self.l1 is None else self.l1 @ abs(w)))
 
     @property
     def absent(self) -> bool:

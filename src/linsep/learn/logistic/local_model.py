@@ -36,11 +36,12 @@ class Preconditioner:
             x = gradient * self.inverse
         else:
             x = gradient.copy()
-            for factor, part in zip(self.factors, x.reshape(len(self.factors), -1), strict=True):
-                substitute(factor, part)
+            size = self.factors.shape[1]
+            for block in range(len(self.factors)):
+                substitute(self.factors[block], x[block * size : (block + 1) * size])
         if self.outputs > 1:  # at the optimum the classes' weights sum to zero
             by_class = x.reshape(self.outputs, -1)
-            by_class -= by_class.mean(axis=0)
+            by_class -= by_class.sum(axis=0) / self.outputs
         return x
 
 
@@ -63,9 +64,10 @@ class LocalModel:
         self.outputs = outputs
         memory = min(max(_MAX_MEMORY_VALUES // len(penalty.ridge), 5), 20)
         self.pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)  # s, y and s·y
-        self.penalty = penalty
+        self.penalty, self.curvature = penalty, curvature
+        self.damping: Floats | float = 0.0
         self.scale = 1.0  # how many times the rough Hessian fell short along the latest step
-        self.set_curvature(curvature, 0.0)
+        self.set_penalty(penalty)
 
     def set_curvature(self, curvature: Curvature, damping: Floats | float) -> None:
         self.curvature, self.damping = curvature, damping
@@ -74,7 +76,8 @@ class LocalModel:
     def set_penalty(self, penalty: Penalty) -> None:
         """What was learned about the loss still holds."""
         pairs = [(s, y - self.penalty.ridge * s) for s, y, _ in self.pairs]
-        self.penalty = penalty
+        self.penalty, ridge = penalty, penalty.ridge
+        self.slack = np.divide(1, ridge, out=np.zeros(len(ridge)), where=ridge > 0)
         self.pairs.clear()
         for pair in pairs:
             self.learn(*pair)
@@ -83,7 +86,7 @@ class LocalModel:
     def learn(self, step: Floats, change: Floats) -> None:
         """Take note that the loss's gradient changed by this much over a step."""
         change = change + self.penalty.ridge * step
-        if (bend := float(step @ change)) > 0:
+        if (bend := float(step.dot(change))) > 0:
             self.pairs.append((step, change, bend))
 
     def step(self, w: Floats, loss_gradient: Floats) -> tuple[Floats, float]:
@@ -91,7 +94,7 @@ class LocalModel:
         gradient, l1 = loss_gradient + self.penalty.ridge * w, self.penalty.l1
         self.scale = 1.0
         step = self._smooth_step(gradient) if l1 is None else self._sparse_step(w, gradient, l1)
-        promise = -float(gradient @ step + (0 if l1 is None else l1 @ (abs(w + step) - abs(w))))
+        promise = -float(gradient.dot(step) + (0 if l1 is None else l1 @ (abs(w + step) - abs(w))))
         if self.pairs and not 0 < promise < np.inf:  # rounding has spoiled the corrections
             self.pairs.clear()
             return self.step(w, loss_gradient)
@@ -101,14 +104,14 @@ class LocalModel:
         """The two-loop recursion."""
         x, shares = -gradient, []
         for s, y, bend in reversed(self.pairs):
-            shares.append(s @ x / bend)
+            shares.append(float(s.dot(x)) / bend)
             x -= shares[-1] * y
         if self.pairs:
             _, y, bend = self.pairs[-1]
-            self.scale = float(y @ self.preconditioner.solve(y)) / bend or 1.0
+            self.scale = float(y.dot(self.preconditioner.solve(y))) / bend or 1.0
         x = self.preconditioner.solve(x) / self.scale
         for s, y, bend in self.pairs:
-            x += (shares.pop() - y @ x / bend) * s
+            x += (shares.pop() - float(y.dot(x)) / bend) * s
         return x
 
     def _sparse_step(self, w: Floats, gradient: Floats, l1: Floats) -> Floats:

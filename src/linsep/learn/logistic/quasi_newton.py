@@ -35,6 +35,7 @@ class QuasiNewton:
         diagonal = rough_diagonal(objective.weight * (shares * (1 - shares))[-outputs:], objective.frame)
         self.model = LocalModel(diagonal, penalty, outputs)
         self.promise, self.damping = inf, 0.0
+        self.reach = np.tile(objective.reach, outputs)
         self.surprised = False  # by a start or a step that was far worse than expected
         self._begin(objective.cold_start() if start is None else start, lent)
         if start is not None and not self.here.loss <= 1.01 * objective.weight * log(len(shares)):
@@ -122,7 +123,7 @@ class QuasiNewton:
 
         It is that of a tenth of a row, and fades with what is left to gain.
         """
-        objective, reach = self.objective, np.tile(self.objective.reach, self.objective.target.outputs)
+        objective, reach = self.objective, self.reach
         bend = min(objective.weight / objective.blocks.n_rows / 10, self.promise / 16)
         extra = np.maximum(bend * reach**2 - self.model.penalty.ridge, 0.0) * (reach > _RARE_REACH)
         self.damping = bend if extra.any() else 0.0
@@ -130,12 +131,12 @@ class QuasiNewton:
 
     def _swing(self, change: Floats) -> float:
         """The most that one weight's change moves a score. A row's curvature changes by up to exp of that."""
-        return float((abs(change).reshape(-1, len(self.objective.reach)) * self.objective.reach).max())
+        return float(np.maximum.reduce(abs(change * self.reach)))
 
     def _stale(self) -> bool:
         """The drift ΔwᵀHΔw / loss is about the mean squared change of the scores."""
         change = self.w - self.anchor[0]
-        drift = float(change @ (self.here.gradient - self.anchor[1]))
+        drift = float(change.dot(self.here.gradient - self.anchor[1]))
         moved = drift > _STALE_DRIFT * self.here.loss or self._swing(change) > _STALE_SWING
         return moved or self.damping > 100 * self.promise
 
@@ -154,5 +155,5 @@ class QuasiNewton:
             return distrust
         # A ridge bounds what is left by Σ g²/ridge. The bound is sure, so it may use up the safety margin.
         gradient = self.here.gradient + ridge * self.w
-        bound = np.divide(gradient * gradient, ridge, out=np.zeros(len(ridge)), where=ridge > 0).sum()
+        bound = float((gradient * self.model.slack).dot(gradient))
         return min(max(bound / promise / 20, 0.1), distrust) if bound and promise > 0 else distrust

@@ -16,13 +16,13 @@ from linsep.learn.logistic.frame import Frame, least_spread
 from linsep.learn.logistic.objective import NotFinite, Outcome, Target, cold_start
 from linsep.learn.logistic.settings import LogisticSettings
 
-_MAX_VALUES = 1 << 17
+_MAX_VALUES = 1 << 18
 _MAX_STEP_WORK = 3e6  # multiplications
 
 
 def is_small(rows: int, columns: int, outputs: int) -> bool:
     size, pairs = columns + 1, max(outputs * (outputs - 1) // 2, 1)
-    work = rows * pairs * size * (size + 6) / 2 + (outputs * size) ** 3 / 3
+    work = rows * pairs * size * (size + 14) / 2 + (outputs * size) ** 3 / 3
     return rows * size <= _MAX_VALUES and work <= _MAX_STEP_WORK
 
 
