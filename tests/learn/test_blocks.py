@@ -19,7 +19,7 @@ def _sums(block, factor):
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 def test_blocks_are_views_that_cover_each_row_once(store):
-    X, weights = store(np.random.default_rng(0).integers(1, 9, (140_001, 8))), np.arange(70_001) % 3
+    X, weights = store(np.random.default_rng(0).integers(1, 9, (140_001, 8))), np.arange(140_001) % 3
     blocks = MemoryBlocks(X, np.zeros(140_001, int), weights)
 
     total = blocks.total(_sums, 2)
