@@ -32,18 +32,32 @@ def could_hide(frame: Frame, C: float, weight: float) -> bool:
     )
 
 
-def nearly_singular(gram: Floats, frame: Frame, C: float) -> bool:
-    """`gram` is a weighted ZᵀZ, and is used up."""
-    diagonal = gram.diagonal() + frame.penalty(C, 0.0, 1).ridge
-    gram.flat[:: len(gram) + 1] = diagonal
-    factorise(gram, len(gram))
-    # Pivots can miss a small eigenvalue; two steps of inverse iteration do not.
-    x = np.cos(np.arange(len(gram)) ** 2) * np.sqrt(diagonal)
-    substitute(gram, x)
-    before = diagonal @ x**2
-    x *= diagonal
-    substitute(gram, x)
-    return not diagonal @ x**2 <= before / _WEAK**2
+def has_near_copies(blocks: Blocks, frame: Frame, gram: Floats, C: float) -> bool:
+    """Whether some direction is too weak for a Hessian, yet more than the rounding of exact copies.
+
+    `gram`, about the weighted ZᵀZ, names the suspects. Their scores on all the rows decide.
+    """
+    ridge = frame.penalty(C, 0.0, 1).ridge
+    lengths = np.sqrt(gram.diagonal() + ridge)
+    lengths[lengths == 0] = 1.0
+    correlations = gram / lengths / lengths[:, None]
+    correlations.flat[:: len(gram) + 1] = 1.0
+    if not _nearly_singular(correlations.copy()):
+        return False
+    spectrum, vectors = np.linalg.eigh(correlations)
+    suspects = frame.to_rule(vectors[:, spectrum < 100 * _WEAK].T / lengths)
+    strengths = np.linalg.svd(reduce(_stack, blocks.map(_score_triangle, suspects)), compute_uv=False)
+    return bool(((strengths > _QR_ROUNDING) & (strengths**2 < 100 * _WEAK)).any())
+
+
+def _nearly_singular(correlations: Floats) -> bool:
+    """Pivots can miss a small eigenvalue; two steps of inverse iteration do not."""
+    factorise(correlations, len(correlations))
+    x = np.cos(np.arange(len(correlations)) ** 2)
+    substitute(correlations, x)
+    before = x @ x
+    substitute(correlations, x)
+    return bool(x @ x > before / _WEAK**2)
 
 
 class Rotation(NamedTuple):
@@ -75,16 +89,11 @@ class Triangle(NamedTuple):
         R = reduce(_stack, blocks.map(_block_triangle, frame)) / np.sqrt(weight)
         return cls(R[int(frame.units[-1]) :, int(frame.units[-1]) :], frame, weight)
 
-    def has_near_copies(self, C: float) -> bool:
-        """Whether some direction is too weak for a Hessian, yet more than the rounding of exact copies."""
-        both, spread = self._with_ridge(C)
-        strengths = np.linalg.svd(both / spread, compute_uv=False)
-        return bool(((strengths > _QR_ROUNDING) & (strengths**2 < 100 * _WEAK)).any())
-
     def rotation(self, C: float) -> Rotation:
         centre, units, sizes = (part[:-1] for part in self.frame[:3])
         used = units > 0
-        both, spread = self._with_ridge(C)
+        both = np.vstack([self.R, np.diag(sizes[used] / np.sqrt(C * self.weight))])
+        spread = np.linalg.norm(both, axis=0)
         size = np.clip(abs(centre * units)[used] * _DATA_ROUNDING / _QR_ROUNDING, spread, 1e11 * spread)
         _, strengths, directions = np.linalg.svd(both / size, full_matrices=False)
         real = strengths > _QR_ROUNDING
@@ -96,12 +105,6 @@ class Triangle(NamedTuple):
         matrix = np.zeros((len(units), white.shape[1]))
         matrix[used] = white * units[used, None]
         return Rotation(centre, matrix)
-
-    def _with_ridge(self, C: float) -> tuple[Floats, Floats]:
-        """R over the root of the ridge, and the lengths of those columns."""
-        roots = self.frame.sizes[:-1][self.frame.units[:-1] > 0] / np.sqrt(C * self.weight)
-        both = np.vstack([self.R, np.diag(roots)])
-        return both, np.linalg.norm(both, axis=0)
 
 
 class RotatedBlocks(Blocks):
@@ -137,14 +140,27 @@ def _centred(block: Block, centre: Floats) -> Floats:
 
 
 def _block_triangle(block: Block, frame: Frame) -> Floats:
-    """The intercept comes first."""
-    used = np.roll(frame.units > 0, 1)
-    R = np.empty((0, used.sum()))
-    for chunk in _chunks(block):
+    """Of the columns in use, the intercept first."""
+
+    def design(chunk: Block) -> Floats:
         Z = np.column_stack([np.ones(len(chunk.y)), _centred(chunk, frame.centre[:-1]) * frame.units[:-1]])
-        R = _stack(R, Z[:, used] * (1.0 if chunk.weights is None else np.sqrt(chunk.weights)[:, None]))
-    return R
+        return Z[:, np.roll(frame.units > 0, 1)]
+
+    return _triangle(block, design)
+
+
+def _score_triangle(block: Block, rules: Floats) -> Floats:
+    return _triangle(block, lambda chunk: chunk.X @ rules[:, :-1].T + rules[:, -1])
+
+
+def _triangle(block: Block, columns_of: Callable[[Block], Floats]) -> Floats:
+    """The R of a QR factorisation, with the rows weighted."""
+    parts = (
+        columns_of(chunk) * (1.0 if chunk.weights is None else np.sqrt(chunk.weights)[:, None])
+        for chunk in _chunks(block)
+    )
+    return reduce(_stack, parts, columns_of(slice_block(block, 0, 0)))
 
 
 def _stack(upper: Floats, lower: Floats) -> Floats:
-    return np.linalg.qr(np.vstack([upper, lower]), mode="r")
+    return np.asarray(np.linalg.qr(np.vstack([upper, lower]), mode="r"))

@@ -13,8 +13,8 @@ from linsep.learn.logistic import wide
 from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.descent import descend
 from linsep.learn.logistic.exact import exact_newton, has_room_for_hessian, settle_existence
-from linsep.learn.logistic.frame import Frame, Penalty, plain_frame, scaled_frame
-from linsep.learn.logistic.near_copies import RotatedBlocks, Triangle, could_hide, nearly_singular
+from linsep.learn.logistic.frame import Penalty, plain_frame, scaled_frame
+from linsep.learn.logistic.near_copies import RotatedBlocks, Triangle, could_hide, has_near_copies
 from linsep.learn.logistic.objective import Objective, Outcome, Target
 from linsep.learn.logistic.quasi_newton import Lent, QuasiNewton
 from linsep.learn.logistic.schedule import MAX_CURVATURE_ENTRIES
@@ -47,10 +47,9 @@ def solve_path(
         if (
             may_rotate
             and could_hide(frame, weakest, weight)
-            and nearly_singular(table.gram(), frame, weakest)
-            and (outcomes := _rotated_path(target, blocks, settings, Cs, frame, weight))
+            and has_near_copies(blocks, frame, table.gram(), weakest)
         ):
-            return outcomes
+            return list(_rotated_path(target, blocks, settings, Cs, Triangle.of(blocks, frame, weight)))
         return list(small_path(table, target, settings, Cs, start))
     with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
@@ -62,10 +61,10 @@ def solve_path(
             may_rotate
             and could_hide(frame, weakest, objective.weight)
             and len(frame.units) ** 2 <= MAX_CURVATURE_ENTRIES
-            and nearly_singular(_rough_gram(objective, seen), frame, weakest)
-            and (outcomes := _rotated_path(target, blocks, settings, Cs, frame, objective.weight))
+            and has_near_copies(blocks, frame, _rough_gram(objective, seen), weakest)
         ):
-            return outcomes
+            triangle = Triangle.of(blocks, frame, objective.weight)
+            return list(_rotated_path(target, blocks, settings, Cs, triangle))
         w = None if start is None else frame.from_rule(start)
         if auto:
             outcomes = list(_optimum_path(objective, seen, settings, Cs, w))
@@ -87,24 +86,15 @@ def _rough_gram(objective: Objective, seen: Survey) -> Floats:
 
 
 def _rotated_path(
-    target: Target,
-    blocks: Blocks,
-    settings: LogisticSettings,
-    Cs: Sequence[float],
-    frame: Frame,
-    weight: float,
-) -> list[Outcome]:
-    """No outcomes if the columns prove to be exact copies or well apart: the usual solvers then serve."""
-    triangle, outcomes = Triangle.of(blocks, frame, weight), []
-    if triangle.has_near_copies(max(Cs)):
-        for C in Cs:
-            rotation = triangle.rotation(C)
-            turned: Blocks = RotatedBlocks(blocks, rotation)
-            if isinstance(blocks, MemoryBlocks) and len(blocks.blocks) == 1:
-                turned = MemoryBlocks(*rotation.of(blocks.whole))
-            [outcome] = solve_path(target, turned, replace(settings, standardize=False), [C], None, True)
-            outcomes.append(rotation.undo(outcome))
-    return outcomes
+    target: Target, blocks: Blocks, settings: LogisticSettings, Cs: Sequence[float], triangle: Triangle
+) -> Iterator[Outcome]:
+    for C in Cs:
+        rotation = triangle.rotation(C)
+        rotated: Blocks = RotatedBlocks(blocks, rotation)
+        if isinstance(blocks, MemoryBlocks) and len(blocks.blocks) == 1:
+            rotated = MemoryBlocks(*rotation.of(blocks.whole))
+        [outcome] = solve_path(target, rotated, replace(settings, standardize=False), [C], None, rotated=True)
+        yield rotation.undo(outcome)
 
 
 def _optimum_path(
