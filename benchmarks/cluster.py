@@ -4,14 +4,15 @@
 """
 
 import logging
-import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.datasets import Data, correlated
 
 WORKERS, PARTITIONS = 2, 8
+_ROUNDS = ("run", "fold", "keep", "keep_delayed", "shuffle")
 
 
 @cache
@@ -60,22 +61,23 @@ def _traffic(estimator: Any, arrays: tuple[Any, Any]) -> str:
 
     from linsep.cluster.store import ClusterStore
 
-    rounds, originals = [], {name: getattr(ClusterStore, name) for name in ("run", "fold", "keep")}
     estimator.fit(*arrays)
-    for name, method in originals.items():
-        setattr(ClusterStore, name, lambda *given, method=method: rounds.append(1) or method(*given))
-    before, start = psutil.net_io_counters(pernic=True)["lo"].bytes_sent, time.perf_counter()
+    watches = [
+        patch.object(ClusterStore, name, autospec=True, side_effect=getattr(ClusterStore, name))
+        for name in _ROUNDS
+    ]
+    calls = [watch.start() for watch in watches]
+    before = psutil.net_io_counters(pernic=True)["lo"].bytes_sent
     estimator.fit(*arrays)
-    seconds, sent = time.perf_counter() - start, psutil.net_io_counters(pernic=True)["lo"].bytes_sent - before
-    for name, method in originals.items():
-        setattr(ClusterStore, name, method)
-    return f"{len(rounds)} | {sent / 1e6:.2f} MB | {seconds:.2f} s"
+    sent = psutil.net_io_counters(pernic=True)["lo"].bytes_sent - before
+    patch.stopall()
+    return f"{sum(one.call_count for one in calls)} | {sent / 1e6:.2f} MB"
 
 
 def main() -> None:
     import linsep
 
-    print("| learner | rows | classes | rounds | bytes | time |\n|---|---|---|---|---|---|")
+    print("| learner | rows | classes | rounds | bytes |\n|---|---|---|---|---|")
     for rows, classes in ((250_000, 2), (1_000_000, 2), (1_000_000, 10)):
         arrays = _held(correlated(rows, 50, classes))
         for name in ("LogisticRegression", "LinearDiscriminant", "Perceptron"):

@@ -44,6 +44,7 @@ def test_a_start_from_one_odd_partition_does_no_harm(classes, client):
     assert objective(X, y, model.coef_, model.intercept_) <= objective(X, y, *optimum(X, y)) * (1 + 1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:Sending large graph")
 def test_rounds_are_few_and_no_row_travels(client, monkeypatch):
     X, y = classified(200_000, 10)
     arrays = da.from_array(X, (10_000, -1)).persist(), da.from_array(y, 10_000).persist()

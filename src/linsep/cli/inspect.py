@@ -39,11 +39,11 @@ def command(
         opened = place.open(data)
         if isinstance(opened, Dataset):
             dataset, statistics, notes = opened, opened.statistics, opened.notes
-            counts = np.bincount(dataset.y, minlength=len(dataset.classes))
+            counts = np.bincount(dataset.y, minlength=len(dataset.classes)).tolist()
         else:
-            dataset, statistics, counts = opened.sample, measured(opened).whole, opened.sizes
+            dataset, statistics, counts = opened.sample, measured(opened).whole, opened.sizes.tolist()
             notes = (*dataset.notes, *statistics.notes())
-    sizes, columns = dict(zip(dataset.classes, counts.tolist(), strict=True)), statistics.features
+    sizes, columns = dict(zip(dataset.classes, counts, strict=True)), statistics.features
     if json:
         print_json(
             {

@@ -23,7 +23,7 @@ def _lengths(data: Any) -> tuple[float, ...]:
     return data.chunks[0] if isinstance(data, da.Array) else (np.nan,) * data.npartitions
 
 
-def _known_lengths(data: Any) -> tuple[int, ...]:
+def _known_lengths(data: Any) -> Any:
     lengths = _lengths(data)
     return dask.compute(*map(dask.delayed(len), _partitions(data))) if np.isnan(lengths).any() else lengths
 
@@ -77,7 +77,7 @@ def keep_partitions(
         (lambda part, then=then: then(dask.compute(*part, scheduler="sync")), part)
         for then, part in zip(functions, parts, strict=True)
     ]
-    return store, store.keep(jobs)  # type: ignore[arg-type]
+    return store, store.keep(jobs)
 
 
 def _current_client() -> Any:

@@ -35,6 +35,9 @@ def connect(address: str, memory: int) -> Iterator["Client"]:
     if not (find_spec("dask") and find_spec("distributed")):
         raise LinsepError("--cluster needs Dask; install it with: pip install 'linsep[cluster]'")
     with ExitStack() as stack:
+        # Dask logs a traceback for each fault that it also raises, or mends.
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable(logging.ERROR)
         client = _start(stack, memory) if address == "local" else _join(stack, address)
         check_cluster(client)
         yield client
@@ -61,7 +64,10 @@ def _start(stack: ExitStack, memory: int) -> "Client":
         silence_logs=logging.CRITICAL,
         env={"POLARS_MAX_THREADS": os.environ.get("POLARS_MAX_THREADS", "1")},
     )
-    return stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+    client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+    if hasattr(os, "setpgrp"):
+        client.run(os.setpgrp)  # Ctrl-C then reaches this process alone, which stops the workers in order
+    return client
 
 
 def _join(stack: ExitStack, address: str) -> "Client":

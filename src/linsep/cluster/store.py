@@ -100,7 +100,7 @@ class ClusterStore(Store):
 
     def _in_order(self, jobs: Sequence[Job[Result]]) -> Iterator[Result]:
         """One batch runs while the results of the one before are read."""
-        step, running = _AHEAD * self.threads // 2, []
+        step, running = _AHEAD * self.threads // 2, list[Future]()
         for first in range(0, len(jobs), step):
             done, running = running, self._submit(jobs[first : first + step])
             yield from self._results(done)

@@ -90,7 +90,11 @@ def _parse(
     labels = {label: (counts[label], int(table.lines[rows[0]])) for label, rows in drawn.labels.items()}
     numeric = numeric_readings(plan.readings)
     values, notes = read_values(table, numeric)
-    coded = {table.keys[name]: table.coded(name) for name in {plan.target, *plan.readings} - {None, *numeric}}
+    coded = {
+        table.keys[name]: table.coded(name)
+        for name in (plan.target, *plan.readings)
+        if name and name not in numeric
+    }
     piece = replace(
         table.with_numbers(list(numeric), values),
         frame=pl.DataFrame(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ class BareRows(NamedTuple):
 
 
 def _long_columns(names: Sequence[str], values: Floats) -> list[str]:
-    return list(compress(names, (np.abs(values) >= EXACT_INTEGERS).any(axis=0)))
+    return [names[place] for place in np.flatnonzero((np.abs(values) >= EXACT_INTEGERS).any(axis=0)).tolist()]
 
 
 def as_typed(table: Table, names: Sequence[str], values: Floats) -> pl.LazyFrame:

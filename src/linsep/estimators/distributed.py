@@ -83,7 +83,7 @@ def training_blocks(
         for (piece, seen), own in zip(filled, np.split(codes, cuts), strict=True)
     ]
     estimator.n_features_in_ = width
-    vars(estimator).pop("feature_names_in_", None)
+    estimator.__dict__.pop("feature_names_in_", None)
     if names and all(isinstance(name, str) for name in names):
         estimator.feature_names_in_ = np.array(names, dtype=object)
     totals = np.bincount(codes, weights)

@@ -38,6 +38,7 @@ class Blocks(Protocol):
 
     def on_block(self, number: int, function: Callable[..., Result], *args: Any) -> Result:
         """`function(block, *args)` of one block."""
+        return list(self.map(function, *args))[number]
 
 
 class MemoryBlocks(Blocks):
@@ -64,9 +65,6 @@ class MemoryBlocks(Blocks):
             return
         with serial_blas:
             yield from thread_map(lambda block: function(block, *args), self.blocks)
-
-    def on_block(self, number: int, function: Callable[..., Result], *args: Any) -> Result:
-        return function(self.blocks[number], *args)
 
 
 def add_up(parts: Iterable[Result]) -> Result:

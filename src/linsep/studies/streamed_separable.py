@@ -113,11 +113,11 @@ def separable_stream(split: StreamSplit, dataset: Dataset, **options: Any) -> Se
                 break
             wanted = np.unique(np.concatenate(breaches)[:, 1:].astype(np.int64), axis=0)
             fetch = partial(bare_rows, dataset.target, codes, dataset.readings)
-            jobs = [
+            fetches = [
                 (partial(fetch, wanted[wanted[:, 0] == number, 1]), stream.pieces[number])
                 for number in np.unique(wanted[:, 0])
             ]
-            dataset = with_rows(dataset, list(stream.store.run(jobs)))
+            dataset = with_rows(dataset, list(stream.store.run(fetches)))
             advance(1)
     breaches *= len(claimed) if len(places) == 2 else 1
     broken = {id(verdict) for verdict, rows in zip(claimed, breaches, strict=True) if len(rows)}

@@ -112,7 +112,9 @@ def _score_path(
     training = np.bincount(train, minlength=len(y)) * (1.0 if weights is None else weights)
     if not training.any():
         raise LinsepError("A fold has no training row of positive weight; use other folds.")
-    fits = logistic_path(X, y, n_classes, fold_settings(settings), settings.Cs, training)
+    fits = logistic_path(
+        X, y, n_classes, fold_settings(settings), settings.Cs, training.astype(np.float64, copy=False)
+    )
     held_out = Block(X[test], y[test], None if weights is None else weights[test])
     scores = list(thread_map(lambda fit: scorer(fit, held_out), fits))
     return np.array(scores), rules_of(fits)

@@ -45,7 +45,7 @@ def _in_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block)
 
 def _without_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block) -> Block:
     weights = 1.0 if block.weights is None else block.weights
-    return block._replace(weights=~_in_fold(settings, fold, number, block) * weights)
+    return block._replace(weights=np.where(_in_fold(settings, fold, number, block), 0.0, weights))
 
 
 def _only_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block) -> Block:

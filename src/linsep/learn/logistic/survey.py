@@ -150,6 +150,7 @@ def pilot_sample(block: Block, target: Target, seen: Survey, n_rows: int) -> tup
         _LEAST_SAMPLE_ROWS_PER_WEIGHT * target.outputs * size,
     )
     X, y, weights = _sample(MemoryBlocks(*block), target, own, rows).whole
+    assert weights is not None
     sample = MemoryBlocks(X, y, weights * (seen.class_weights / own)[target.classes(y)])
     found, wanted = block_moments(sample.whole), seen.moments
     alike = (abs(found.mean - wanted.mean) <= wanted.std / 2) & (

@@ -80,7 +80,7 @@ def _serial_epoch(blocks: StoredBlocks, nets: Nets, settings: PerceptronSettings
     if settings.shuffle:
         np.random.default_rng((settings.seed, int(nets.plans["epoch"].max()))).shuffle(order)
     tally = Tally.empty(nets)
-    for place in order:
+    for place in order.tolist():
         rows_before = 0 if settings.rule == "batch" else tally.rows
         tally = tally.plus(blocks.on_block(place, _run, nets, settings, rows_before))
     return tally

@@ -63,6 +63,8 @@ class Training:
     def __init__(self, n_classes: int, settings: PerceptronSettings, start: Floats | None = None) -> None:
         self.n_classes, self.settings, self._start = n_classes, settings, start
         self.nets: Nets
+        self._moments: Moments | None = None
+        self._rows_seen: tuple[int, ...] | None = None
         self._history = np.empty((3, 0))
 
     def fit(self, examples: Examples) -> Fit:
@@ -119,7 +121,7 @@ class Training:
 
     def begin(self, examples: Examples) -> None:
         self.nets, self._moments = new_nets(examples, self.n_classes, [self.settings], self._start)
-        self._rows_seen: tuple[int, ...] | None = _fingerprint(examples)
+        self._rows_seen = _fingerprint(examples)
 
 
 def _fingerprint(examples: Examples) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints
 from linsep.kernels import perceptron_state as state
 from linsep.kernels.perceptron_parts import close_epochs
+from linsep.learn.blocks import add_up
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.keep import candidate_errors
 from linsep.learn.perceptron.nets import Nets
@@ -26,7 +27,7 @@ class Tally(NamedTuple):
         return Tally(0, 0.0, np.zeros(nets.all_units.shape, np.int64), np.zeros(nets.all_units.shape))
 
     def plus(self, other: "Tally") -> "Tally":
-        return Tally._make(own + more for own, more in zip(self, other, strict=True))
+        return add_up([self, other])
 
 
 def run_part(nets: Nets, examples: Examples, rows_before: int) -> Tally:
