@@ -80,3 +80,13 @@ def test_the_search_spends_less_as_the_table_grows(monkeypatch):
     ]
     assert [len(plan.splits()) for plan in plans] == [30, 10, 3, 3]
     assert [round(len(plan.rows), -2) for plan in plans] == [100, 5000, 18_000, 20_000]
+
+
+def test_the_penalties_suit_the_columns_of_the_whole_table_and_not_of_a_probe():
+    rows = np.arange(24_000)
+    shops = {
+        "shop": [f"s{row % 600}" for row in rows],
+        "y": np.random.default_rng(0).integers(3, size=len(rows)),
+    }
+    recipes = plan_search(load_dataset(shops, target="y", features=["shop"]), 0).recipes
+    assert max(getattr(recipe.settings, "C", 0) for recipe in recipes) == 1

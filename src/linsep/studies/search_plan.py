@@ -89,6 +89,9 @@ def plan_search(
 
     logs_differ = fit_encoding(probe, log=True, degree=degree).names != raw.names
     scalings = (True,) if log else (False, True) if logs_differ else (False,)
+    if probe.n_rows < dataset.n_rows and len(dataset.numeric_readings) < len(dataset.readings):
+        # More rows give more of a category's values a column: the probe may show a tenth of them.
+        X = fit_encoding(dataset, degree=degree).apply(probe.table)
     recipes = tuple(
         Recipe(one, logs, degree, class_weight)
         for logs in scalings

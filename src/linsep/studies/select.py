@@ -1,6 +1,7 @@
 """Chooses a learner, its penalty and the columns' scale, by cross-validation."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from linsep.base.arrays import Ints
 from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
 from linsep.data.dataset import Dataset
+from linsep.learn.perceptron.compiling import compiling_meanwhile
 from linsep.learn.weights import row_weights
 from linsep.studies.search_plan import SearchPlan, plan_search
 from linsep.studies.training import Recipe
@@ -61,9 +63,18 @@ def search(dataset: Dataset, plan: SearchPlan, tasks: TaskMap) -> Selection:
     return compare(dataset, plan, trials)
 
 
+def _compiling(contest: Contest, tasks: TaskMap) -> AbstractContextManager[None]:
+    """On a first run, another core compiles the perceptron while the learners before it compile here."""
+    dataset, recipes = contest
+    follows_others = len(recipes) > 1 and recipes[-1].settings.kind == "perceptron"
+    if not follows_others or dataset.table.sparse or tasks is not local_tasks:
+        return nullcontext()
+    return compiling_meanwhile(len(dataset.classes))
+
+
 def run_trials(contest: Contest, splits: Sequence[Split], label: str, tasks: TaskMap) -> list[Trial]:
     trials = []
-    with progress(label, len(splits)) as advance:
+    with _compiling(contest, tasks), progress(label, len(splits)) as advance:
         for trial in tasks(run_trial, contest, splits):
             trials.append(trial)
             advance(1)
