@@ -41,7 +41,10 @@ def test_missing_cells_are_filled_and_unseen_categories_are_zeros(tmp_path):
     filled = [4, 0, 0, 14, 1 / 3]
     assert design(encoding, tmp_path, "size,code,seen,ok\nNA,B7,,?\n") == [filled]
     assert design(encoding, tmp_path, "size,code,seen,ok\n,,,\n\n2,01,01/02/1970,yes\n,,,\n") == [filled, ROW]
-    assert design(encoding, tmp_path, "size,code,seen,ok,label\n,,,,\n2,01,01/02/1970,yes,a\n") == [ROW]
+    assert design(encoding, tmp_path, "size,code,seen,ok,label\n,,,,\n2,01,01/02/1970,yes,a\n") == [
+        filled,
+        ROW,
+    ]
     assert design(encoding, tmp_path, "size,code,seen,ok\n") == []
 
 

@@ -85,7 +85,4 @@ def align(table: Table, trained: Trained) -> Table:
     if table.sparse and all(name.startswith(SPARSE_PREFIX) for name in features):
         return _by_index(table, features)
     by_name = table.has_header and (trained.had_header or any(map(table.match, features)))
-    table = _by_name(table, features) if by_name else _by_position(table, trained)
-    # Among labelled rows an empty one is a spacer. Elsewhere it may be a row with every cell missing.
-    labelled = table.spacer_lines and trained.target is not None and table.match(trained.target)
-    return table.without_spacers() if labelled else table
+    return _by_name(table, features) if by_name else _by_position(table, trained)

@@ -15,6 +15,11 @@ from linsep.data.table import Table
 
 # These can also be ordinary cells, so the row's numbers must bear them out.
 _SUMMARY = re.compile(r".*\b((sub)?totals?|sums?|all|overall|averages?|avg|means?)\b.*")
+# These can be cells too (Max, SD), but not two rows running.
+_STATISTIC = re.compile(
+    r"(mean|average|avg|sum|median|mode|min(imum)?|max(imum)?|range|count|n|var(iance)?|s\.?[de]|sem"
+    r"|std|(st|std|standard)\.? ?(dev(iation)?|error))[:.]?"
+)
 _MOST_FOOTER_ROWS = 12
 _ROWS_LOOKED_AT = 40
 _COLUMNS_LOOKED_AT = 40
@@ -42,10 +47,28 @@ class _Tail:
         above = self._above(row, column)
         return 2 * sum(map(is_number, above)) > len(above)
 
+    def _places(self, row: int, test: Callable[[str], bool]) -> list[int]:
+        return [column for column, cell in enumerate(self.rows[row]) if test(cell)]
+
+    def _repeats_a_word(self, row: int) -> bool:
+        """Whether a row has a class or a category of the rows above, as data does."""
+        return any(
+            self.rows[row][column] in self._above(row, column) for column in self._places(row, is_word)
+        )
+
+    def _is_statistic(self, row: int) -> bool:
+        """Whether a row's only word is one such as Mean or Total, which the rows above do not have."""
+        words = [fold(cell) for cell in self.rows[row] if is_word(cell)]
+        named = len(words) == 1 and (_STATISTIC.fullmatch(words[0]) or is_total(words[0]))
+        return bool(named) and not self._repeats_a_word(row)
+
+    def _is_titled(self, row: int) -> bool:
+        return self._is_statistic(row) or any(_SUMMARY.fullmatch(fold(cell)) for cell in self.rows[row])
+
     def _sums_up(self, row: int, column: int, *, or_mean: bool = False, roughly: bool = False) -> bool:
         """Whether a cell is the sum of its column, above any other summary rows; `roughly`, if it may be."""
         end = row
-        while end > 0 and any(_SUMMARY.fullmatch(fold(cell)) for cell in self.rows[end - 1]):
+        while end > 0 and (self._is_titled(end - 1) or (or_mean and self._adds_up(end - 1))):
             end -= 1
         cells = pl.Series([cells[column] for cells in (*self.rows[:end], self.rows[row])])
         near = parse_numbers(cells, self.table.decimal).to_numpy()
@@ -65,9 +88,10 @@ class _Tail:
 
     def _is_totals(self, row: int) -> bool:
         cells = self.rows[row]
-        words = [column for column, cell in enumerate(cells) if is_word(cell)]
-        numbers = [column for column, cell in enumerate(cells) if is_number(cell)]
-        for column in words:
+        if self._is_statistic(row) and any(map(self._is_statistic, {row - 1, row + 1} - {len(self.rows)})):
+            return True
+        numbers = self._places(row, is_number)
+        for column in self._places(row, is_word):
             plain = is_total(cells[column])
             if not plain and not _SUMMARY.fullmatch(fold(cells[column])):
                 continue
@@ -76,11 +100,19 @@ class _Tail:
             if (as_text(self.table.cells(self.names[column])).str.strip_chars() == cells[column]).sum() > 1:
                 continue  # a class or a category of that name
             borne_out = sum(self._sums_up(row, number, or_mean=True) for number in numbers)
-            if plain or 2 * borne_out >= max(len(numbers), 1):
+            if 2 * borne_out >= max(len(numbers), 1):
                 return True
-        if self.first + row < 5 or len(words) > 1:
+            # A firm named Total has a class like the other rows, and numbers of their size.
+            large = (self._sums_up(row, number, roughly=True) for number in numbers)
+            if plain and (not self._repeats_a_word(row) or any(large)):
+                return True
+        return self._adds_up(row)
+
+    def _adds_up(self, row: int) -> bool:
+        """With no telling word, the numbers must be sums, but for an ID or a class."""
+        if self.first + row < 5 or len(self._places(row, is_word)) > 1 or self._repeats_a_word(row):
             return False
-        # With no telling word, the numbers must be sums, but for an ID or a class.
+        numbers = self._places(row, is_number)
         allowed = min(2, len(numbers) - 2)
 
         def few_miss(roughly: bool) -> bool:
@@ -96,9 +128,12 @@ class _Tail:
             return False
         lines = self.table.lines[self.first :]
         set_apart = not all(map(any, self.rows[max(0, row - 4) : row])) or lines[row] > lines[row - 1] + 1
-        is_prose = re.compile(r"^[#*(`]|:|\s.*\s").search
-        unlike = is_prose(first) and not any(map(is_prose, self._above(row, 0)[:3]))
-        return bool((set_apart and first not in self._above(row, 0)) or unlike or self._among_numbers(row, 0))
+        above = self._above(row, 0)
+        # In a column of names, three words are only a longer name.
+        of_names = len(set(above)) == len(above) and first.istitle()
+        is_prose = re.compile(r"^[#*(`]|:" if of_names else r"^[#*(`]|:|\s.*\s").search
+        unlike = is_prose(first) and not any(map(is_prose, above[:3]))
+        return bool((set_apart and first not in above) or unlike or self._among_numbers(row, 0))
 
     def what(self, row: int) -> str | None:
         """What a row of the tail is, if it is not data."""

@@ -1,5 +1,6 @@
 """Finds, in the first rows of a sheet or text file, which row names the columns and where the data starts."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ CLASS_NAMES = ("class", "label", "target", "classes", "labels")
 HEAD_ROWS = 200
 _MOST_ROWS_ABOVE = 100
 _COLUMNS_AT_EACH_END = 20
+_PLAIN = re.compile(r"[0-9]+(\.[0-9]+)?")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,31 @@ class _Head:
         return (
             distinct
             and not recurring
-            and (any(fold(cell) in CLASS_NAMES for cell in row) or self._is_numbered(i))
+            and (any(fold(cell) in CLASS_NAMES for cell in row) or self._is_numbered(i) or self._is_scale(i))
         )
+
+    def _has_odd_word(self, i: int) -> bool:
+        """A word among numbers, or over a column of few values."""
+        row, below = self.rows[i], self._below(i)
+        return any(
+            is_word(row[j]) and (j in self.numeric or 3 * len({other[j] for other in below}) <= len(below))
+            for j in range(len(row))
+        )
+
+    def _is_scale(self, i: int) -> bool:
+        """Rising names such as years or wavelengths, each unlike the numbers below it."""
+        row, below = self.rows[i], self._below(i)
+        places = [j for j in self.numeric if _PLAIN.fullmatch(row[j])]
+
+        def is_unlike(j: int) -> bool:
+            cells = [other[j] for other in below if is_value(other[j])]
+            if _YEAR.fullmatch(row[j]):
+                return 2 * sum(bool(_YEAR.fullmatch(cell)) for cell in cells) < len(cells)
+            values = [float(cell) for cell in cells if _PLAIN.fullmatch(cell)]
+            return bool(values) and float(row[j]) > 10 * max(values)
+
+        rising = len(places) > 1 and all(float(row[a]) < float(row[b]) for a, b in pairwise(places))
+        return rising and self._has_odd_word(i) and all(map(is_unlike, places))
 
     def _is_numbered(self, i: int) -> bool:
         """Names in even steps, such as 0, 1, 2 or 400, 410, 420, with other signs that they are no data."""
@@ -106,10 +132,7 @@ class _Head:
         over_fractions = len(below) > 2 and any(
             not any(other[j].isdecimal() for other in below) for j in places
         )
-        odd_word = any(
-            is_word(row[j]) and (j in self.numeric or 3 * len({other[j] for other in below}) <= len(below))
-            for j in range(len(row))
-        )
+        odd_word = self._has_odd_word(i)
         if len(places) == 2:
             return from_zero and over_fractions and odd_word
         return odd_word or from_zero + over_fractions + (len(places) > 5) >= 2

@@ -77,7 +77,10 @@ def _gaps(counts: Mapping[str, int], wanted: Collection[str]) -> set[str]:
 def _totals(counts: Mapping[str, int]) -> set[str]:
     """Labels of totals above or among the rows. Total can also be a class, but then it has several rows."""
     lone = {label for label, count in counts.items() if count == 1}
-    return {
+    parts = {label: label.strip().rpartition(" ") for label in lone}
+    # Excel's Subtotal command and its pivot tables write "Pike Total" under the rows of Pike.
+    of_a_class = {label for label, (name, _, word) in parts.items() if name in counts and is_total(word)}
+    return of_a_class | {
         label for label in counts if is_total(label) and (fold(label).startswith("sub") or lone == {label})
     }
 
