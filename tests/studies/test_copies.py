@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from linsep.data.write import write_csv
 from linsep.studies import search_plan
 from linsep.studies.copies import distinct_rows
 from linsep.studies.giveaway import find_giveaways
@@ -44,3 +45,11 @@ def test_rows_that_repeat_by_chance_are_not_copies():
 def test_a_very_common_row_is_not_a_copy():
     X = np.vstack([np.zeros((60, 6)), np.random.default_rng(0).normal(size=(40, 6))])
     assert len(distinct_rows(table(X, np.arange(100) // 80))[0]) == 100
+
+
+def test_fit_tests_on_no_copy_of_a_training_row(cli):
+    X, y = noise_three_times()
+    write_csv({f"x{place}": column for place, column in enumerate(X.T)} | {"label": y}, "noise.csv")
+    result = cli("fit", "noise.csv", "--model", "logistic", "--json").json
+    assert (result["train_accuracy"], result["test_rows"]) == (1, 36)
+    assert result["test_accuracy"] < 0.7

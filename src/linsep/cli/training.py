@@ -14,7 +14,7 @@ from linsep.cli.data_options import DataOptions
 from linsep.cli.model_options import ModelOptions, flag_name
 from linsep.cli.scale import measured, workplace
 from linsep.data.dataset import Dataset
-from linsep.data.split import holdout
+from linsep.studies.copies import holdout_with_copies
 from linsep.studies.fit import FitStudy, fit_study
 from linsep.studies.training import Recipe
 
@@ -81,7 +81,7 @@ def _train_in_memory(
         if test_size is None:
             test_size = 0
             note("A pattern file is a training set, so every record trains (--test-size holds some out).")
-    train_rows, test_rows = holdout(dataset.y, _TEST_SIZE if test_size is None else test_size, seed)
+    train_rows, test_rows = holdout_with_copies(dataset, _TEST_SIZE if test_size is None else test_size, seed)
     if test_size != 0 and not len(test_rows):
         note(f"{dataset.n_rows:,} rows are too few to hold that share out, so every row trains.")
     return fit_study(

@@ -4,6 +4,7 @@ import numpy as np
 
 from linsep.base.arrays import Floats, Ints, is_sparse
 from linsep.data.dataset import Dataset
+from linsep.data.split import holdout
 from linsep.data.values import read_values
 
 # Past these a linear rule can seldom learn single rows by heart, and the search would slow a fit.
@@ -57,3 +58,12 @@ def distinct_rows(dataset: Dataset) -> tuple[Ints, Ints]:
     if (gain < _HARMLESS_GAIN and share < _MANY_COPIES) or _could_recur(cells[list(seen.values())]):
         return rows, rows
     return np.unique(first, return_inverse=True)
+
+
+def holdout_with_copies(dataset: Dataset, test_size: float, seed: int) -> tuple[Ints, Ints]:
+    """Stratified (training rows, test rows), with each copy on the side of its original."""
+    distinct, original = distinct_rows(dataset)
+    if len(distinct) == dataset.n_rows:
+        return holdout(dataset.y, test_size, seed)
+    held_out = np.isin(original, holdout(dataset.y[distinct], test_size, seed)[1])
+    return np.flatnonzero(~held_out), np.flatnonzero(held_out)

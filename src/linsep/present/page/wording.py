@@ -85,7 +85,7 @@ def separable_counts(report: Report) -> str:
 
 
 def scored_row(report: Report) -> str:
-    return "row" if report.estimate.method == "truth_table" else "held-out row"
+    return "table row" if report.estimate.method == "truth_table" else "held-out row"
 
 
 def method(report: Report) -> str:
