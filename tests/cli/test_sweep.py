@@ -205,3 +205,10 @@ def test_mistakes_get_a_sentence_and_no_file(cli, flags, message):
     assert result.code == 2
     assert message in result.err
     assert not list(Path().iterdir())
+
+
+def test_a_test_file_is_never_taken_for_the_data(cli, noisy):
+    expected = cli("sweep", "letters", *NET, "--test", *noisy, "--json").json
+    assert cli("sweep", "--test", *noisy, *NET, "letters", "--json").json == expected
+    swallowed = cli("sweep", *NET, "--test", *noisy, "letters")
+    assert swallowed.code == 2 and "DATA" in swallowed.err

@@ -12,7 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_iris, load_wine
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -266,8 +266,11 @@ def test_frames_and_text_labels(frame):
 
 
 def test_grid_search_over_a_pipeline():
-    search = GridSearchCV(make_pipeline(StandardScaler(), Perceptron()), {"perceptron__theta": [0, 1]})
-    assert search.fit(*load_wine(return_X_y=True)).best_score_ > 0.95
+    X, y = load_wine(return_X_y=True)
+    search = GridSearchCV(make_pipeline(StandardScaler(), Perceptron()), {"perceptron__theta": [0, 50]})
+    alone = [cross_val_score(Perceptron(theta=theta), X, y).mean() for theta in (0, 50)]
+    assert search.fit(X, y).cv_results_["mean_test_score"].tolist() == pytest.approx(alone)
+    assert 0.9 < alone[0] < alone[1]
 
 
 def threaded_fit(_=None):

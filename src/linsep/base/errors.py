@@ -26,7 +26,7 @@ def check_number(
     """Require a finite number from `low` (excluded if `above`) to `high`."""
     # The built-in types come first: the abstract ones are slow to test, and a small fit takes microseconds.
     if isinstance(value, (int, Integral) if whole else (float, int, Real)):
-        number = float(value)  # type: ignore[arg-type]
+        number = float(value)
         if (low < number if above else low <= number) and number <= high and number < inf:
             return
     bounds = f"{'above' if above else 'at least'} {low:g}" + (f" and at most {high:g}" if high < inf else "")

@@ -50,19 +50,25 @@ def _overview(
     """
 
 
-def build_app(arguments: list[str]) -> typer.Typer:
-    """Only the command that `arguments` names is imported; the others are listed by their summaries."""
+def build_app(arguments: list[str]) -> tuple[typer.Typer, list[str]]:
+    """Only the command that `arguments` names is imported; the others are listed by their summaries.
+
+    Also returns the arguments, as that command's `respell` has them if it has one.
+    """
     app = typer.Typer(
         add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_overview)
     named = next((word for word in arguments if not word.startswith("-")), None)
     for name, summary in COMMANDS.items():
-        run = (
-            with_option_groups(import_module(f"linsep.cli.{name}").command) if name == named else lambda: None
-        )
-        app.command(name, short_help=summary)(run)
-    return app
+        add = app.command(name, short_help=summary)
+        if name == named:
+            module = import_module(f"linsep.cli.{name}")
+            add(with_option_groups(module.command))
+            arguments = getattr(module, "respell", list)(arguments)
+        else:
+            add(lambda: None)
+    return app, arguments
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -74,7 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     set_reporter(TerminalReporter())
     try:
-        app = build_app(arguments)
+        app, arguments = build_app(arguments)
         # Importing Polars makes a blocked read deaf to Ctrl-C.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         app(arguments, prog_name="linsep")

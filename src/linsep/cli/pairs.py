@@ -61,8 +61,10 @@ def command(
     """
     plan = PairsPlan(perceptron.settings(seed), test_size, repeats, stratify, top)
     if out is not None:
-        if out.exists() and not out.is_dir():
-            raise LinsepError(f"{out} is a file; --out takes a folder, for the table and several pictures.")
+        if not out.is_dir() and (out.exists() or out.suffix.lower() in (".png", ".svg", ".pdf", ".csv")):
+            raise LinsepError(
+                f"{out} names a file; --out takes a folder, for the table and several pictures."
+            )
         check_outputs([out / _TABLE], input_files(data.source))
     with workplace(data.reading, cluster) as place:
         study = pairs_study(place.load_or_sample(data), plan, place.tasks)

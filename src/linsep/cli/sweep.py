@@ -29,9 +29,6 @@ _FOLDS = 5
 
 def command(
     data: DataOptions,
-    more: Annotated[
-        list[str] | None, typer.Argument(metavar="MORE", help="Further values of --grid or --test.")
-    ] = None,
     *,
     grid: Annotated[
         list[str],
@@ -43,7 +40,9 @@ def command(
     ],
     test: Annotated[
         list[str] | None,
-        typer.Option(metavar="FILE…", help="Labelled files to score on.  [default: cross-validation]"),
+        typer.Option(
+            metavar="FILE…", help="Labelled files to score on; give DATA first.  [default: cross-validation]"
+        ),
     ] = None,
     folds: Annotated[
         int | None, typer.Option(help=f"The folds of the cross-validation.  [default: {_FOLDS}]")
@@ -66,11 +65,13 @@ def command(
 
     Example: linsep sweep iris --grid rule=margin,step,sign --grid max-iter=5,50 --out sweep.csv
     """
-    factors, sources = _with_extra_words(grid, test or [], more or [])
+    sources = test or []
     if sources and folds is not None:
         raise LinsepError("--test and --folds are two ways to score; give one of them.")
+    if learner.others.cv is not None and not sources and folds is None:
+        note("--cv picks C inside each fit; it is --folds that sets the folds of the sweep.")
     check_outputs([out, plot], input_files(data.source, *sources))
-    varied = parse_grid(factors)
+    varied = parse_grid(grid)
     bases = _bases(learner, varied, seed)
     if plot and picture_format(plot) and max(map(len, varied.values())) < 2:
         raise LinsepError("--plot draws the effect of a factor; give --grid two values or more.")
@@ -114,16 +115,19 @@ def command(
     )
 
 
-def _with_extra_words(grid: list[str], test: list[str], words: list[str]) -> tuple[list[str], list[str]]:
-    """An option takes one word, so the rest of `--test A B C` or `--grid X=1 Y=2` arrives as arguments."""
-    factors = [word for word in words if "=" in word and not Path(word).exists()]
-    files = [word for word in words if word not in factors]
-    if files and not test:
-        raise LinsepError(
-            f"{files[0]!r} is unexpected; join a parameter's values by commas, and put test files "
-            "after --test."
-        )
-    return grid + factors, test + files
+def respell(words: list[str]) -> list[str]:
+    """An option takes one word, so `--test A B` becomes `--test A --test B`; so does `--grid X=1 Y=2`."""
+    respelled: list[str] = []
+    option = None
+    for word in words:
+        if word.startswith("-") and word != "-":
+            option = word.partition("=")[0]
+        elif respelled[-1:] != [option] and (option == "--test" or (option == "--grid" and "=" in word)):
+            respelled.append(option)
+        elif option == "--grid" and word.replace(".", "").replace(",", "").isdecimal():
+            raise LinsepError(f"{word!r} is unexpected; join a parameter's values by commas, with no spaces.")
+        respelled.append(word)
+    return respelled
 
 
 def _bases(learner: ModelOptions, grid: Grid, seed: int) -> dict[str, Recipe]:

@@ -102,7 +102,8 @@ def _class_column(data: str) -> list[str]:
 def _run(arguments: list[str], done: list[str]) -> bool:
     print_line()
     try:
-        interrupted = build_app(arguments)(arguments, prog_name="linsep", standalone_mode=False)
+        app, arguments = build_app(arguments)
+        interrupted = app(arguments, prog_name="linsep", standalone_mode=False)
     except LinsepError as error:
         print_error(str(error))
         return False

@@ -133,7 +133,7 @@ class_weight, warm_start, random_state, verbose
         if self.warm_start and hasattr(self, "coef_"):
             coef_init = self.coef_ if coef_init is None else coef_init
             intercept_init = self.intercept_ if intercept_init is None else intercept_init
-        self._fixed_classes = None
+        self._fixed_classes: Any = None
         with limit_threads(self.n_jobs):
             if is_dask(X):
                 from linsep.learn.perceptron.blocks import fit_perceptron_blocks
@@ -162,7 +162,7 @@ class_weight, warm_start, random_state, verbose
             examples = Examples.of(*self._training_data(X, y, sample_weight, reset=not fitted))
             training = self._training if fitted else None
             settings = self._settings(training.settings.seed if training else seed_from(self.random_state))
-            start = self._start(self.coef_, self.intercept_) if fitted else None
+            start: Any = self._start(self.coef_, self.intercept_) if fitted else None
             # New settings, or weights set by hand, begin a new run from the weights as they stand.
             if not (training and training.settings == settings and np.array_equal(start, self._shown)):
                 training = Training(len(self.classes_), settings, start)

@@ -79,6 +79,11 @@ def awaits_first_compile(compiled: Any) -> bool:
     return cache_root() is not None and not any(Path(compiled.stats.cache_path).glob(pattern))
 
 
+def unreordered(function: Callable[..., Any]) -> Any:
+    """A helper whose arithmetic is done exactly as it is written."""
+    return numba.njit(no_cpython_wrapper=True, **{**OPTIONS, "fastmath": False})(function)
+
+
 def helper(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
     return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from linsep.kernels.compiler import inlined
+from linsep.kernels.compiler import inlined, unreordered
 from linsep.kernels.perceptron_state import AT_HAND, BIAS, CENTRE, DEBT, INVERSE, MEAN, OWED
 from linsep.kernels.rows import Csr, by_storage, prefetch, row_dot
 
@@ -81,7 +80,7 @@ def _sparse_scores(
             scores[k] += value * weights[k]
 
 
-@njit(fastmath=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@unreordered
 def rescaled_step(value: float, centre: float, inverse: float) -> float:
     """In this order only: `inverse` squared may overflow."""
     return (value - centre) * inverse * inverse

@@ -16,7 +16,7 @@ def _fetch_two_rows(X: Any, row: int) -> None:
     """Between them, the two products fetch the rows that come next. The processor sees long rows coming."""
     width = X.shape[1] * X.itemsize
     for byte in range(0, 2 * width if width <= 1536 else 0, 64):
-        prefetch(X, row * width + byte)  # type: ignore[call-arg]
+        prefetch(X, row * width + byte)
 
 
 def dot_rows(X: Any, start: int, stop: int, centre: Any, vectors: Any, small: Any) -> None:

@@ -1,6 +1,7 @@
 """A perceptron's training as the table that a student works by hand, taken from the loop that trains."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,8 @@ def trace_study(
         cells = X.shape[0] * X.shape[1]
         check_limit("cells in a sparse table to trace", cells, MAX_SPARSE_CELLS, "pick fewer --features")
         X = X.toarray()
-    settings, wanted, codes = learning_targets(dataset, settings)
+    learning, wanted, codes = learning_targets(dataset, settings)
+    settings = cast(PerceptronSettings, learning)
     if codes is None:
         codes = _bipolar(np.arange(n_classes), n_classes)[:, 1 if n_classes == 2 else 0 :]
     units = output_names(dataset.classes, codes)
@@ -102,7 +104,7 @@ def trace_study(
         inputs=inputs,
         net=net,
         output=_outputs(net, settings),
-        target=(target > 0).astype(np.int8) if settings.rule in ("step", "batch") else target,
+        target=(target > 0).astype(np.int8) if settings.rule in ("step", "batch") else target.astype(np.int8),
         change=change[steps],
         weights=_tidy(trace.weights[steps], scale[steps + 1]),
         total_steps=trace.total_steps,

@@ -35,7 +35,7 @@ class Examples:
     def of(X: Matrix, y: Ints, weights: Floats | None = None) -> "Examples":
         check_limit("rows", X.shape[0], MAX_ROWS, "train on blocks of rows")
         if y.ndim == 2 and y.shape[1] == 1:
-            y = y[:, 0] > 0
+            y = (y[:, 0] > 0).astype(np.int32)
         return Examples(X, np.asarray(y, np.int32).reshape(len(y), -1), y.ndim == 2, weights)
 
     def holding_out(self, fraction: float, seed: int) -> "Examples":

@@ -74,7 +74,7 @@ class Nets:
         problems = self.fits * self._groups
 
         fixed = (self.joint, int(binary))
-        rest = fixed + (0,) * (len(state.PLAN) - len(state.SETTINGS) - len(fixed))
+        rest = fixed + (0,) * (len(state.PLAN.names or ()) - len(state.SETTINGS) - len(fixed))
         self.plans = np.array([_plan(one) + rest for one in settings], state.PLAN)
         if len(settings) < problems:
             self.plans = self.plans.repeat(problems)

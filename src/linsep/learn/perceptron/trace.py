@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix, as_dense
 from linsep.base.threads import limit_threads
 from linsep.kernels.perceptron_state import CURRENT
 from linsep.learn.fit import Fit
@@ -30,7 +30,7 @@ class Trace:
 def trace_perceptron(
     X: Matrix, y: Ints, n_classes: int, settings: PerceptronSettings, max_steps: int
 ) -> Trace:
-    examples = with_validation(Examples.of(X.toarray() if is_sparse(X) else X, y), settings)
+    examples = with_validation(Examples.of(as_dense(X), y), settings)
     training = Training(n_classes, settings)
     with limit_threads(1):  # one thread takes every output, and so can record them all
         training.begin(examples)
