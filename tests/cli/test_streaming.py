@@ -85,7 +85,7 @@ def test_a_messy_file_gives_the_model_that_it_does_in_memory(form, cli, tmp_path
     target = "-1" if form == "no header" else "label"
     whole, parted = assert_same_fit(cli, tmp_path, "table.csv", *LOGISTIC, "--target", target)
     assert whole.json["train_rows"] + whole.json["test_rows"] == (1000 if "no label" in form else 1500)
-    assert parted.err.splitlines()[1:] == [
+    assert [line for line in parted.err.splitlines()[1:] if "Compiling" not in line] == [
         line for line in whole.err.splitlines() if "Windows-1252" not in line and "Compiling" not in line
     ]
 
