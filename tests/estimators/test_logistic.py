@@ -302,3 +302,21 @@ def test_a_class_of_one_row_stays_in_every_fold():
     X[0], y[0] = 50, 2
     model = LogisticRegressionCV().fit(X, y)
     assert np.isfinite(model.scores_).all() and model.predict(X[:1]) == 2
+
+
+def test_a_rule_set_by_hand_predicts():
+    model = LogisticRegression()
+    model.coef_, model.intercept_, model.classes_ = np.array([[1.0, -1.0]]), np.zeros(1), np.array(["a", "b"])
+    assert model.predict(np.array([[0.0, 1.0], [1.0, 0.0]])).tolist() == ["a", "b"]
+
+
+def test_rounding_is_not_blamed_on_max_iter():
+    rng = np.random.default_rng(0)
+    seconds = np.round(150 * rng.normal(size=300))
+    y = (seconds / 150) ** 2 + rng.logistic(size=300) > 1
+    with pytest.warns(ConvergenceWarning, match="Rounding"):
+        LogisticRegression(C=np.inf).fit((1.7e9 + seconds[:, None]) ** [1, 2], y)
+
+
+def test_scores_of_one_class_do_not_choose_c():
+    assert LogisticRegressionCV(Cs=[1e-4, 2, 1e4], cv=3).fit([[0], [1], [2], [3]], [0, 0, 0, 1]).C_ == 2

@@ -1,7 +1,7 @@
 """What the estimators share: quick input checks, and prediction from `coef_` and `intercept_`."""
 
 from collections.abc import Callable, Mapping
-from functools import wraps
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from linsep.base.arrays import Floats, Ints, Matrix, c_order, is_sparse
 from linsep.base.errors import LinsepError
 from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.checks import all_finite, require_finite
+from linsep.learn.decision import Decision
 from linsep.learn.fit import Fit
 from linsep.learn.scores import linear_scores
 from linsep.learn.weights import row_weights
@@ -69,6 +70,11 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
 
+    @cached_property
+    def _decision(self) -> Decision:
+        """For weights that were set by hand. A fit stores its own."""
+        return Decision("ovr" if getattr(self, "multiclass", None) == "ovr" else "joint")
+
     @lazy_for_dask
     def decision_function(self, X: Any) -> Floats:
         """The scores, as (rows, classes); with two classes, those of the second, as (rows,)."""
@@ -117,7 +123,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         if plain and not hasattr(self, "feature_names_in_"):
             if reset:
                 self.n_features_in_ = X.shape[1]
-            if X.shape[1] == self.n_features_in_:
+            if X.shape[1] == getattr(self, "n_features_in_", None):
                 return X
         return validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=list(FLOATS), ensure_all_finite=False

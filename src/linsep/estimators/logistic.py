@@ -25,6 +25,7 @@ _SAME_AS_AUTO = ("lbfgs", "newton-cg", "newton-cholesky", "sag", "saga", "liblin
 _PENALTIES = ("deprecated", "l2", "l1", "elasticnet", None)
 _WARNINGS = {
     "max_iter": "The fit stopped short of the optimum after {n_iter} iterations; raise max_iter.",
+    "rounding": "Rounding kept the fit short of the optimum; lower C, or set standardize=True.",
     "no_finite_optimum": (
         "There is no finite optimum: the classes are separated, wholly or in part, so the weights would grow "
         "without end and their size means nothing. Use a finite C, or firth=True."
@@ -64,10 +65,9 @@ class LogisticBase(ProbabilisticClassifier):
         self.n_iter_ = np.array([fit.n_iter])  # type: ignore[assignment]
         if self.verbose:
             print(f"Stopped after {fit.n_iter} iterations: {fit.stop_reason}")
-        if fit.stop_reason in _WARNINGS:
-            warnings.warn(
-                _WARNINGS[fit.stop_reason].format(n_iter=fit.n_iter), ConvergenceWarning, stacklevel=3
-            )
+        stuck = fit.stop_reason == "max_iter" and fit.n_iter < self.max_iter
+        if warning := _WARNINGS.get("rounding" if stuck else fit.stop_reason):
+            warnings.warn(warning.format(n_iter=fit.n_iter), ConvergenceWarning, stacklevel=3)
 
 
 class LogisticRegression(LogisticBase):

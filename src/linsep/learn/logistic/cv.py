@@ -70,14 +70,19 @@ def search(
     tasks = [(split, replace(settings, l1_ratio=ratio)) for split in splits for ratio in l1_ratios]
     run = partial(_score_path, data, n_classes, scorer or partial(_score, settings.scoring))
     # Large data keeps every thread busy within one fold.
-    spread = thread_map if len(MemoryBlocks(X, y).blocks) <= 2 else map
+    spread = thread_map if len(MemoryBlocks(X, y).blocks) <= 4 else map
     results = []
     with serial_blas, progress("Cross-validating", len(tasks)) as advance:
         for result in spread(run, tasks):
             results.append(result)
             advance(1)
+    scored = np.concatenate([y[test] for _, test in splits])
     return refit_best(
-        results, settings, l1_ratios, lambda best, start: fit_logistic(X, y, n_classes, best, weights, start)
+        results,
+        settings,
+        l1_ratios,
+        lambda best, start: fit_logistic(X, y, n_classes, best, weights, start),
+        one_class_scored=bool((scored == scored[:1]).all()),
     )
 
 
@@ -86,12 +91,15 @@ def refit_best(
     settings: LogisticCVSettings,
     l1_ratios: Sequence[float],
     refit: Callable[[LogisticSettings, Floats], Fit],
+    one_class_scored: bool = False,
 ) -> Search:
     """`results` has the scores and the rules of a path, for each fold and then each l1 ratio."""
     scores, rules = (
         np.reshape(part, (-1, len(l1_ratios), *part[0].shape)) for part in zip(*results, strict=True)
     )
     means = np.nan_to_num(scores.mean(axis=0), nan=-np.inf)
+    if one_class_scored:  # always guessing that class would win, so the C nearest 1 is taken
+        means[:] = -abs(np.log(settings.Cs))
     ratio, at = max(np.ndindex(means.shape), key=lambda place: (means[place], -settings.Cs[place[1]]))
     best = replace(settings, l1_ratio=l1_ratios[ratio]).at(settings.Cs[at])
     fit = refit(best, rules[:, ratio, at].mean(axis=0))
