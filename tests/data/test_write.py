@@ -24,3 +24,9 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
 def test_standard_output_gets_the_header_even_with_no_rows(capsys):
     write_csv({"id": [], "prediction": np.array([], dtype=str)}, None)
     assert capsys.readouterr().out == "id,prediction\n"
+
+
+def test_a_terminal_gets_control_characters_as_text(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    write_csv({"name": ["a\x1b[31mb"]}, None)
+    assert capsys.readouterr().out == "name\na\\x1b[31mb\n"

@@ -1,6 +1,7 @@
 """Writes results as CSV that is safe to open in a spreadsheet."""
 
 import io
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ _BATCH_ROWS = 1 << 18
 # A spreadsheet runs a cell that starts like this. A number, or signs alone such as "-" and "++", it does not.
 _FORMULA = r"^\s*[-+=@]|^[\t\r]"
 _HARMLESS = r"^ *(?:[-+]+|[-+](?:[0-9][0-9.,]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?) *$"
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def _defused(cells: pl.Series) -> pl.Series:
@@ -50,6 +52,11 @@ def csv_bytes(columns: Mapping[str, Any], header: bool) -> bytes:
 @contextmanager
 def csv_output(path: str | Path | None) -> Iterator[BinaryIO]:
     """A file that is written whole or not at all, or standard output for None."""
+    if path is None and sys.stdout.isatty():
+        # A terminal would act on the control characters in a cell.
+        yield (held := io.BytesIO())
+        sys.stdout.write(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], held.getvalue().decode()))
+        return
     if path is None:
         sys.stdout.flush()
         yield sys.stdout.buffer
