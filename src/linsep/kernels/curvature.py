@@ -64,6 +64,24 @@ def expand_rows(X: Any, rows: Any, centre: Any, units: Any, amounts: Any, z: Any
 
 
 @kernel
+def half_gram(X: Any, rows: Any, amounts: Any, shifts: Any, units: Any, v: Any, half: Any) -> None:
+    """half + halfᵀ = Σ amount²·vvᵀ over CSR rows, with v = ((x - shifts)·units where stored, then 1)."""
+    last = len(half) - 1
+    for r in range(len(rows)):
+        start, stop = np.intp(X.indptr[rows[r]]), np.intp(X.indptr[rows[r] + 1])
+        columns, values, weight = X.indices[start:stop], X.data[start:stop], amounts[r] * amounts[r]
+        for a in range(len(columns)):
+            j = columns[a]
+            v[a] = (values[a] - shifts[j]) * units[j]
+            weighted = weight * v[a]
+            for b in range(a):
+                half[j, columns[b]] += weighted * v[b]
+            half[j, j] += weighted * v[a] / 2
+            half[j, last] += weighted
+        half[last, last] += weight / 2
+
+
+@kernel
 def rate_for(importance: Any, wanted: float) -> float:
     """The factor by which chances of min(1, factor·importance) add up to nearly `wanted`."""
     rate = 0.0

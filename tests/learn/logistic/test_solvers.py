@@ -296,3 +296,21 @@ def test_a_wild_value_in_a_column_that_is_nearly_all_zeros(route, wild):
     column[rare[y[rare] == 1][3]] = wild
     X = np.column_stack([X, column])
     assert_optimal(fit(route(X, y), y), X, y)
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize(("outputs", "form"), [(1, Form.FULL), (3, Form.PER_CLASS)])
+def test_curvature_from_stored_values_equals_that_of_the_dense_rows(outputs, form, fit_intercept):
+    rng = np.random.default_rng(0)
+    X = rng.normal(3, 1, (400, 120)) * (rng.uniform(size=(400, 120)) < 0.03)
+    X[:, 7] = 1.7e9 + rng.normal(size=400)
+    y, weights = rng.integers(0, max(outputs, 2), 400), rng.integers(0, 3, 400).astype(float)
+    frame = scaled_frame(
+        column_moments(MemoryBlocks(X, y, weights)), LogisticSettings(fit_intercept=fit_intercept)
+    )
+    w = rng.normal(0, 0.1, outputs * 121)
+    dense, stored = (
+        measure_block(Block(design, y, weights), frame, Target(outputs), w, CurvaturePlan(form)).curvature
+        for design in (X, sparse.csr_array(X))
+    )
+    np.testing.assert_allclose(stored, dense, atol=1e-6)

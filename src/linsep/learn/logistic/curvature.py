@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linsep.base.arrays import Floats, Ints
-from linsep.kernels.curvature import draw_rows, expand_rows, rate_for, row_squares
+from linsep.kernels.curvature import draw_rows, expand_rows, half_gram, rate_for, row_squares
 from linsep.kernels.rows import Csr
 from linsep.learn.logistic.frame import Frame
 
@@ -30,6 +30,16 @@ class CurvaturePlan(NamedTuple):
     form: Form
     share: float = 1.0  # of the rows
     precise: bool = True  # float64; float32 is twice as quick
+
+
+def expanded_row_cost(width: int) -> float:
+    """Rough nanoseconds to add a row to a matrix through BLAS."""
+    return width**2 / 70 + 1.5 * width + 20
+
+
+def stored_row_cost(stored: float) -> float:
+    """The same for a CSR row, by the pairs of its stored values."""
+    return 0.6 * stored**2 + 5 * stored + 20
 
 
 def block_curvature(
@@ -52,7 +62,11 @@ def block_curvature(
         matrices = np.empty((outputs, size, size), kind)
         for bend, matrix in zip(bends, matrices, strict=True):
             rows, chances = _draw(bend, squares, plan.share)
-            _gram(X, frame, rows, np.sqrt(bend[rows] / chances)[:, None], matrix)
+            amounts = np.sqrt(bend[rows] / chances)
+            if isinstance(X, Csr) and stored_row_cost(len(X.data) / max(len(y), 1)) < expanded_row_cost(size):
+                _stored_gram(X, frame, rows, amounts, matrix)
+            else:
+                _gram(X, frame, rows, amounts[:, None], matrix)
         return matrices
     rows, chances = _draw(bends.sum(axis=0), squares, plan.share)
     weight = 1.0 if weights is None else weights[rows, None]
@@ -87,6 +101,19 @@ def draw(chances: Floats) -> tuple[Ints, Floats]:
     rows = np.empty(len(chances), np.intp)
     count = draw_rows(chances, rows)
     return rows[:count], chances[:count]
+
+
+def _stored_gram(X: Csr, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:
+    """out = Σ amount²·zzᵀ. The sum is centred afterwards, which spares each row its empty columns."""
+    shifts = frame.centre * (False if frame.far is None else frame.far)  # these would cost digits later
+    half = np.zeros(out.shape)
+    half_gram(X, rows, amounts, shifts, frame.units, np.empty(len(out)), half)
+    # With z = v - m, Σ zzᵀ = Σ vvᵀ - m·sᵀ - s·mᵀ + n·mmᵀ, where s = Σ v ends in the total weight n.
+    sums, means = half[-1] + half[:, -1], (frame.centre - shifts) * frame.units
+    half -= np.outer(means, sums - sums[-1] / 2 * means)
+    np.add(half, half.T, out=out, casting="same_kind")
+    out[-1] *= frame.units[-1]
+    out[:, -1] *= frame.units[-1]
 
 
 def _gram(X: Any, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:

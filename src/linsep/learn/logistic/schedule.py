@@ -7,7 +7,7 @@ a small factor. Costs are rough nanoseconds worked out from shapes, never from a
 from math import inf, log
 
 from linsep.learn.blocks import MemoryBlocks
-from linsep.learn.logistic.curvature import CurvaturePlan, Form
+from linsep.learn.logistic.curvature import CurvaturePlan, Form, expanded_row_cost, stored_row_cost
 from linsep.learn.logistic.objective import Objective
 
 MAX_CURVATURE_ENTRIES = 1 << 23
@@ -29,7 +29,9 @@ class Schedule:
         self.shares = {Form.DIAGONAL: 1.0}
         for form, matrices, width in ((Form.PER_CLASS, outputs, size), (Form.FULL, 1, outputs * size)):
             if matrices * width**2 <= MAX_CURVATURE_ENTRIES and (outputs > 1 or form == Form.FULL):
-                per_row = matrices * (width**2 / 70 + 1.5 * width + 20)
+                per_row = matrices * expanded_row_cost(width)
+                if blocks.sparse and width == size:
+                    per_row = min(per_row, matrices * stored_row_cost(objective.values / rows))
                 # With m rows drawn for each weight, a step leaves about 1/m of what there was to gain.
                 needed = max((12 if outputs == 1 else 8) * width, min(24 * width, 3000))
                 drawn = min(rows, max(needed, min(one_pass / 3 / per_row, most_per_weight * width)))
