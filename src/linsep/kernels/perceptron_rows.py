@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from linsep.kernels.compiler import inlined, unreordered
+from linsep.kernels.compiler import helper, inlined, unreordered
 from linsep.kernels.perceptron_state import AT_HAND, BIAS, CENTRE, DEBT, INVERSE, MEAN, OWED
+from linsep.kernels.quads import add_product, load_quad, sum_quad, zero_quad
 from linsep.kernels.rows import Csr, by_storage, prefetch, row_dot
 
 U = np.uintp  # an unsigned index spares the test for a negative one
@@ -31,40 +32,68 @@ def _sparse_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) 
 
 
 @inlined
-def _add_products(sums: Any, x: Any, w: float) -> Any:
-    return sums[0] + x[0] * w, sums[1] + x[1] * w, sums[2] + x[2] * w, sums[3] + x[3] * w
+def _add_products(sums: Any, x: Any, w: Any) -> Any:
+    return (
+        add_product(sums[0], x[0], w),
+        add_product(sums[1], x[1], w),
+        add_product(sums[2], x[2], w),
+        add_product(sums[3], x[3], w),
+    )
+
+
+@inlined
+def _four_rows(order: Any, first: int) -> Any:
+    return order[U(first)], order[U(first + 1)], order[U(first + 2)], order[U(first + 3)]
+
+
+@helper
+def _score_four_rows(X: Any, rows: Any, coming: Any, W: Any, scores: Any) -> None:
+    """Four rows meet three outputs at a time, which fills the vector registers and spares most loads.
+
+    The coming rows are prefetched little by little meanwhile: in a burst they would overlap with nothing.
+    """
+    columns, last, size = X.shape[1], len(W) - 1, X.strides[0]
+    x0, x1, x2, x3 = X[rows[0]], X[rows[1]], X[rows[2]], X[rows[3]]
+    byte, pace = 0, 4 * X.itemsize // (last // 3 + 1) + 1
+    for first in range(0, len(W), 3):
+        a, b, c = U(first), U(min(first + 1, last)), U(min(first + 2, last))
+        sums_a = sums_b = sums_c = zero_quad(), zero_quad(), zero_quad(), zero_quad()
+        for j in range(0, columns - 3, 4):
+            for row in coming:
+                prefetch(X, row * size + byte)
+            byte += pace
+            x = load_quad(x0, j), load_quad(x1, j), load_quad(x2, j), load_quad(x3, j)
+            sums_a = _add_products(sums_a, x, load_quad(W[a], j))
+            sums_b = _add_products(sums_b, x, load_quad(W[b], j))
+            sums_c = _add_products(sums_c, x, load_quad(W[c], j))
+        for lane in range(4):
+            score_a, score_b, score_c = sum_quad(sums_a[lane]), sum_quad(sums_b[lane]), sum_quad(sums_c[lane])
+            for rest in range(columns & 3):
+                at = U(columns - 1 - rest)
+                value = X[rows[lane], at]
+                score_a, score_b, score_c = (
+                    score_a + value * W[a, at],
+                    score_b + value * W[b, at],
+                    score_c + value * W[c, at],
+                )
+            scores[lane, a], scores[lane, b], scores[lane, c] = score_a, score_b, score_c
 
 
 def _dense_scores(
     X: Any, position: int, count: int, W: Any, scaled: bool, scaling: Any, scratch: Any
 ) -> None:
-    """Four rows meet three outputs at a time, which fills the vector registers and spares most loads.
-
-    Rows are thus scored ahead of their turn. An update voids those scores for its own output only.
-    """
+    """Rows are scored ahead of their turn. An update voids those scores for its own output only."""
     order, scores, scored_until = scratch
-    columns, lane, last = X.shape[1], position & 3, len(W) - 1
+    lane = position & 3
     if lane == 0 and position + 4 <= count:
-        r0, r1, r2, r3 = (
-            order[U(position)],
-            order[U(position + 1)],
-            order[U(position + 2)],
-            order[U(position + 3)],
+        _score_four_rows(
+            X, _four_rows(order, position), _four_rows(order, min(position + 4, count - 4)), W, scores
         )
-        for first in range(0, len(W), 3):
-            a, b, c = U(first), U(min(first + 1, last)), U(min(first + 2, last))
-            sums_a = sums_b = sums_c = (0.0, 0.0, 0.0, 0.0)
-            for j in range(columns):
-                x = X[r0, j], X[r1, j], X[r2, j], X[r3, j]
-                sums_a = _add_products(sums_a, x, W[a, j])
-                sums_b = _add_products(sums_b, x, W[b, j])
-                sums_c = _add_products(sums_c, x, W[c, j])
-            for row in range(4):
-                scores[row, a], scores[row, b], scores[row, c] = sums_a[row], sums_b[row], sums_c[row]
-            scored_until[a] = scored_until[b] = scored_until[c] = position + 4
+        for k in range(len(W)):
+            scored_until[k] = position + 4
     for k in range(len(W)):
         product = scores[lane, k] if position < scored_until[k] else row_dot(X, order[U(position)], W[k])
-        scores[AT_HAND, k] = product + W[k, U(columns + BIAS)]
+        scores[AT_HAND, k] = product + W[k, U(X.shape[1] + BIAS)]
 
 
 def _sparse_scores(

@@ -25,7 +25,7 @@ STOP_REASONS = ("partial_fit", "converged", "min_change", "plateau", "early_stop
 _WORK_FOR_THREADS = 1 << 19  # multiplications per epoch
 _ROWS_FOR_EXACT_POCKET, _WORK_FOR_EXACT_POCKET = 500, 30_000
 _CACHED_VALUES = 1 << 16  # a design this small needs no prefetching
-_VALUES_AHEAD = 400
+_VALUES_AHEAD, _WIDE_ROW = 400, 128
 _NO_STEPS = np.empty((0, 0, 0))
 _NEVER = 2**62
 _FRESH_UNIT = np.zeros((), state.UNIT)
@@ -124,11 +124,8 @@ class Nets:
             plans["exact_pocket"] = True
         if self.penalised:
             # A penalty touches every weight, so on wide, mostly empty rows it is paid for several at once.
-            cost = (examples.density() * self.columns + 16) / self.columns
-            rows = np.where((cost < 1 / 16) & (self.columns > 256), 1 / cost, 1)
-            self._periods = np.minimum(rows, data.n_training).astype(np.int64) + np.zeros(
-                len(plans), np.int64
-            )
+            rows = np.clip(1 / (examples.density() + 8 / self.columns), 1, data.n_training)
+            self._periods = np.full(len(plans), rows if self.columns > 64 else 1).astype(np.int64)
 
     def start(self, settings: Sequence[PerceptronSettings], given: Floats | None = None) -> None:
         """Start at `given` (outputs, columns + 1) in the user's units, or else as `init` says."""
@@ -186,12 +183,7 @@ class Nets:
         history = np.zeros((problems, epochs if self.fits == 1 else 1, 3))
         recorded = np.empty((problems, epochs if paths else 0, self._width, self.columns + 3))
         joint = self.joint if self.outputs > 1 else None
-        size = examples.X.size
-        ahead = (
-            0
-            if size < _CACHED_VALUES or self.fits > 1
-            else max(4, min(32, _VALUES_AHEAD * examples.n_rows // size))
-        )
+        ahead = self._rows_ahead(examples)
 
         def run_problems(part: slice) -> None:
             order = np.empty(order_length(data.n_training), np.uint32)
@@ -210,6 +202,14 @@ class Nets:
             step = 1 if self.fits == 1 else max(16, -(-problems // (4 * thread_count())))
             list(thread_map(run_problems, [slice(first, first + step) for first in range(0, problems, step)]))
         return history, recorded
+
+    def _rows_ahead(self, examples: Examples) -> int:
+        """How far ahead rows are prefetched. Wide rows that meet several outputs see to that themselves."""
+        size = examples.X.size
+        tiled = self.outputs > 1 and not self.sparse and self.columns >= _WIDE_ROW
+        if size < _CACHED_VALUES or self.fits > 1 or tiled:
+            return 0
+        return max(4, min(32, _VALUES_AHEAD * examples.n_rows // size))
 
     def running(self, examples: Examples | None = None) -> bool:
         """Whether any unit has yet to stop. It is an error if one met a score that is not finite."""
