@@ -1,4 +1,5 @@
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -38,3 +39,19 @@ def test_c_order_copies_only_when_it_must(shape):
     assert c_order(X) is X
     assert copy.flags.c_contiguous
     assert np.array_equal(copy, X)
+
+
+def test_a_long_task_gives_up_once_its_caller_has():
+    started, passes = threading.Event(), []
+
+    def task(fails):
+        if fails:
+            started.wait(10)
+            raise KeyboardInterrupt
+        started.set()
+        for _ in range(10_000):
+            passes.extend(thread_map(time.sleep, [0.001]))
+
+    with limit_threads(2), pytest.raises(KeyboardInterrupt):
+        list(thread_map(task, [True, False]))
+    assert len(passes) < 10_000

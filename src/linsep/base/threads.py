@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 @cache
@@ -44,13 +45,21 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(_cores(), 2), thread_name_prefix="linsep")
 
 
-def _run_alone(function: Callable[[Item], Result], item: Item) -> Result:
+def _run_alone(function: Callable[[Item], Result], item: Item, abandoned: threading.Event) -> Result:
     _limit.set(1)
+    _abandoned.set(abandoned)
     return function(item)
+
+
+def end_if_abandoned() -> None:
+    """After Ctrl-C or an error in its caller, a long task of the pool ends at its next pass over the rows."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise CancelledError
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `function(item)` in order. Only a few results are held at a time."""
+    end_if_abandoned()
     threads = thread_count()
     if threads == 1 or (isinstance(items, list | range | tuple) and len(items) < 2):
         yield from map(function, items)
@@ -58,14 +67,16 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     # With the whole pool at hand, queue ahead so that no thread waits for the consumer.
     window = 4 * threads if threads >= _cores() else threads
     running: deque[Future[Result]] = deque()
+    abandoned = threading.Event()
     try:
         for item in items:
             if len(running) == window:
                 yield running.popleft().result()
-            running.append(_pool().submit(copy_context().run, _run_alone, function, item))
+            running.append(_pool().submit(copy_context().run, _run_alone, function, item, abandoned))
         while running:
             yield running.popleft().result()
     finally:
+        abandoned.set()
         wait([future for future in running if not future.cancel()])
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse, slice_rows
-from linsep.base.threads import serial_blas, thread_map
+from linsep.base.threads import end_if_abandoned, serial_blas, thread_map
 
 Result = TypeVar("Result")
 
@@ -61,6 +61,7 @@ class MemoryBlocks(Blocks):
 
     def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
         if len(self.blocks) == 1:
+            end_if_abandoned()
             yield function(self.whole, *args)
             return
         with serial_blas:

@@ -21,7 +21,9 @@ def linear_scores(
     `read` turns the scores of some rows into their results, while those scores are still in cache.
     """
     if X.size <= _VALUES_FOR_THREADS:
-        return read(X.dot(coef.T) + intercept)
+        with np.errstate(invalid="ignore", over="ignore"):
+            scores = X.dot(coef.T)
+        return read(scores + intercept)
     columns = np.ascontiguousarray(coef.T)
 
     def task(rows: slice) -> NDArray[Any]:
