@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix, as_dense, is_sparse
 from linsep.base.errors import LinsepError, check_choice, check_limit
 from linsep.base.progress import note
 from linsep.data.alignment import Trained, align
@@ -157,7 +157,7 @@ class Encoding:
             design = self._with_levels(table, design)
         if not self.products:
             return design
-        plain = design.toarray() if is_sparse(design) else design
+        plain = as_dense(design)
         left, right, left_centre, right_centre = map(np.array, zip(*self.products, strict=True))
 
         def write(block: slice, out: Floats) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, is_sparse
+from linsep.base.arrays import Floats, Ints, as_dense
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout
 from linsep.data.values import read_values
@@ -20,7 +20,7 @@ def _cells(dataset: Dataset) -> Floats:
     numbers = read_values(dataset.table, dataset.numeric_readings).matrix
     words = [name for name in dataset.readings if name not in dataset.numeric_readings]
     codes = [dataset.table.coded(name).codes for name in words]
-    return np.column_stack([numbers.toarray() if is_sparse(numbers) else numbers, *codes])
+    return np.column_stack([as_dense(numbers), *codes])
 
 
 def _could_recur(distinct: Floats) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix, as_dense, is_sparse
 from linsep.data.dataset import Dataset
 from linsep.data.values import read_values
 from linsep.studies.copies import distinct_rows
@@ -68,7 +68,7 @@ def _strongest_columns(X: Matrix, y: Ints, most: int) -> tuple[Ints, Floats]:
         between = (sums * sums).sum(axis=0) - squared_mean
         total = (centred * centred).sum(axis=0) - squared_mean
         places = np.sort(np.argsort(-between / np.where(total > 0, total, np.inf), kind="stable")[:most])
-    return places, X[:, places].toarray() if is_sparse(X) else X[:, places]
+    return places, as_dense(X[:, places])
 
 
 def _neighbour_mistakes(values: Floats, y: Ints) -> int:

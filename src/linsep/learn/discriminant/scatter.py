@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Matrix, is_sparse
+from linsep.base.arrays import Floats, Matrix, as_dense, is_sparse
 from linsep.learn.blocks import Block, Blocks, add_up, slice_block
 from linsep.learn.moments import Moments
 
@@ -39,7 +39,7 @@ class Scaling(NamedTuple):
             roots = np.ones(X.shape[0]) if weights is None else np.sqrt(weights)
             shift = csr_array(roots[:, None]) @ csr_array(self.centre[None])
             return (diags_array(roots) @ X - shift) @ diags_array(self.factor)
-        Z = (X.toarray() if is_sparse(X) else X) - self.centre
+        Z = as_dense(X) - self.centre
         if weights is not None:
             Z *= np.sqrt(weights)[:, None]
         Z *= self.factor
@@ -66,7 +66,7 @@ def _membership(block: Block, n_classes: int) -> Floats:
 
 def _product(left: Matrix, right: Matrix) -> Floats:
     product = left @ right
-    return product.toarray() if is_sparse(product) else product
+    return as_dense(product)
 
 
 def _counts(block: Block, n_classes: int) -> tuple[Floats, int]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats, as_dense
 from linsep.base.threads import row_slices
 from linsep.kernels.quadratic import factorise, substitute
 from linsep.learn.blocks import Block, Blocks, Result, add_up, slice_block
@@ -136,7 +136,7 @@ def _chunks(block: Block) -> list[Block]:
 
 
 def _centred(block: Block, centre: Floats) -> Floats:
-    return (block.X.toarray() if is_sparse(block.X) else block.X) - centre
+    return as_dense(block.X) - centre
 
 
 def _block_triangle(block: Block, frame: Frame) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Bools, Floats, Matrix, is_sparse
+from linsep.base.arrays import Bools, Floats, Matrix, as_dense
 from linsep.base.errors import check_limit
 
 MAX_COEFFICIENTS = 2_000
@@ -27,7 +27,7 @@ def orthonormal(X: Matrix, weights: Floats, fit_intercept: bool, outputs: int = 
     check_limit(
         "cells", rows * columns, MAX_CELLS, "use a sample of the rows, or merge equal rows into counts"
     )
-    X, shares = X.toarray() if is_sparse(X) else X, weights / weights.sum()
+    X, shares = as_dense(X), weights / weights.sum()
     Z = np.empty((rows, columns + 1))
     Z[:, :-1], Z[:, -1] = X, fit_intercept
     centre = np.zeros(columns + 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, is_sparse
+from linsep.base.arrays import Floats, Ints, as_dense
 from linsep.kernels.logistic_small import rescale, small_data
 from linsep.kernels.newton import MAX_ITER, STOP_REASONS, newton
 from linsep.kernels.quadratic import lasso_of
@@ -41,7 +41,7 @@ class SmallTable(NamedTuple):
 
 def small_table(block: Block, settings: LogisticSettings) -> SmallTable:
     X, y, weights = block
-    X = np.asarray(X.toarray() if is_sparse(X) else X, np.float64)
+    X = np.asarray(as_dense(X), np.float64)
     if not all_finite(X):
         raise NotFinite
     if weights is None:

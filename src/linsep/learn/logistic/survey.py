@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, is_sparse
+from linsep.base.arrays import Floats, Ints, as_dense, is_sparse
 from linsep.learn.blocks import Block, Blocks, MemoryBlocks, add_up
 from linsep.learn.logistic.curvature import draw
 from linsep.learn.logistic.near_copies import RotatedBlocks
@@ -110,7 +110,7 @@ def _glimpse(block: Block) -> Moments:
     """For each column, the calmer of two sets of evenly spaced rows: one of them may hold a wild value."""
     rows = np.arange(0, len(block.y), 1 + len(block.y) // _GLIMPSE_ROWS)
     rows = rows if block.weights is None else rows[block.weights[rows] > 0]
-    X = block.X[rows].toarray() if is_sparse(block.X) else block.X[rows]
+    X = as_dense(block.X[rows])
     one, other = (block_moments(Block(X[half::2], block.y[rows][half::2], None)) for half in (0, 1))
     mean, std = np.where((other.std == 0) | ((one.std > 0) & (one.std < other.std)), one[:2], other[:2])
     return one._replace(mean=mean, std=std)

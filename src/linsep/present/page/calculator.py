@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from linsep.base.arrays import Floats, is_sparse
+from linsep.base.arrays import Floats, as_dense
 from linsep.data.categories import MISSING_LEVEL, CategoryColumn
 from linsep.data.dataset import Dataset
 from linsep.data.encoding import NumberColumn
@@ -29,7 +29,7 @@ def calculator_data(model: Model, dataset: Dataset) -> dict[str, Any] | None:
     rows = first[rows_per_class(dataset.y[first], 1)]
     examples = dataset.take(rows[dataset.y[rows].argsort()])
     matrix = read_values(examples.table, examples.numeric_readings).matrix
-    values = (matrix.toarray() if is_sparse(matrix) else matrix).T
+    values = as_dense(matrix).T
     numbers = dict(zip(examples.numeric_readings, values, strict=True))
     fields, cells = zip(
         *(
