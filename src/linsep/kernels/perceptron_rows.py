@@ -65,7 +65,8 @@ def _score_four_rows(X: Any, rows: Any, coming: Any, W: Any, scores: Any) -> Non
             x = load_quad(x0, j), load_quad(x1, j), load_quad(x2, j), load_quad(x3, j)
             sums_a = _add_products(sums_a, x, load_quad(W[a], j))
             sums_b = _add_products(sums_b, x, load_quad(W[b], j))
-            sums_c = _add_products(sums_c, x, load_quad(W[c], j))
+            if c != b:
+                sums_c = _add_products(sums_c, x, load_quad(W[c], j))
         for lane in range(4):
             score_a, score_b, score_c = sum_quad(sums_a[lane]), sum_quad(sums_b[lane]), sum_quad(sums_c[lane])
             for rest in range(columns & 3):
@@ -76,7 +77,8 @@ def _score_four_rows(X: Any, rows: Any, coming: Any, W: Any, scores: Any) -> Non
                     score_b + value * W[b, at],
                     score_c + value * W[c, at],
                 )
-            scores[lane, a], scores[lane, b], scores[lane, c] = score_a, score_b, score_c
+            # Past the last output, b and c repeat it: the true score is written last.
+            scores[lane, c], scores[lane, b], scores[lane, a] = score_c, score_b, score_a
 
 
 def _dense_scores(

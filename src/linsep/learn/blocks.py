@@ -51,7 +51,7 @@ class MemoryBlocks(Blocks):
         # A block returns sums per column, which must stay small beside the block itself.
         room = X.size // max(MIN_BLOCK_VALUES, 32 * self.n_columns)
         # Two small blocks would spend their gain waiting on each other for the GIL.
-        doublings = room.bit_length() - 1 if room >= 4 else 0
+        doublings = room.bit_length() - 1 if room and X.size >= 4 * MIN_BLOCK_VALUES else 0
         # Eight times the data gets twice the blocks.
         count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
         cuts = [self.n_rows * index // count for index in range(count + 1)]
