@@ -25,6 +25,19 @@ def test_a_tasks_error_reaches_the_caller():
         list(thread_map(lambda number: 1 / number, range(-20, 20)))
 
 
+def test_the_first_error_in_order_is_raised_whichever_came_first_in_time():
+    later_failed = threading.Event()
+
+    def task(number):
+        if number:
+            later_failed.set()
+        later_failed.wait(10)
+        raise ValueError(number)
+
+    with limit_threads(2), pytest.raises(ValueError, match="0"):
+        list(thread_map(task, range(2)))
+
+
 def test_blas_gets_its_threads_back():
     before = [library["num_threads"] for library in threadpool_info()]
     with serial_blas, serial_blas:
@@ -44,8 +57,8 @@ def test_c_order_copies_only_when_it_must(shape):
 def test_a_long_task_gives_up_once_its_caller_has():
     started, passes = threading.Event(), []
 
-    def task(fails):
-        if fails:
+    def task(_):
+        if threading.current_thread() is threading.main_thread():
             started.wait(10)
             raise KeyboardInterrupt
         started.set()
@@ -53,5 +66,5 @@ def test_a_long_task_gives_up_once_its_caller_has():
             passes.extend(thread_map(time.sleep, [0.001]))
 
     with limit_threads(2), pytest.raises(KeyboardInterrupt):
-        list(thread_map(task, [True, False]))
+        list(thread_map(task, range(2)))
     assert len(passes) < 10_000

@@ -28,3 +28,12 @@ def test_blocks_are_views_that_cover_each_row_once(store):
     assert (total.rows, total.nothing) == (140_001, None)
     assert np.array_equal(total.columns, 2 * (weights @ X))
     assert all(np.shares_memory(block.X.data, X.data) for block in blocks.blocks)
+
+
+def test_sparse_blocks_share_the_stored_values_evenly():
+    lengths = np.repeat([2, 200], 10_000)
+    starts = np.append(0, lengths.cumsum())
+    X = sparse.csr_array((np.ones(starts[-1]), np.arange(starts[-1]) % 200, starts))
+    sizes = [block.X.nnz for block in MemoryBlocks(X, np.zeros(len(lengths), int)).blocks]
+    assert len(sizes) > 1
+    assert max(sizes) < 1.2 * min(sizes)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,7 +42,8 @@ def limit_threads(n_jobs: int | None) -> Iterator[None]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max(_cores(), 2), thread_name_prefix="linsep")
+    """The caller's own thread takes the last core."""
+    return ThreadPoolExecutor(max(_cores() - 1, 1), thread_name_prefix="linsep")
 
 
 def _run_alone(function: Callable[[Item], Result], item: Item, abandoned: threading.Event) -> Result:
@@ -57,6 +58,33 @@ def end_if_abandoned() -> None:
         raise CancelledError
 
 
+class _Task(Generic[Result]):
+    def __init__(self, run: Callable[[], Result]) -> None:
+        self.run = run
+        self.future = _pool().submit(run)
+
+    def take_over(self) -> None:
+        """Run in the caller's thread, unless the pool has begun."""
+        if self.future.cancel():
+            future: Future[Result] = Future()
+            try:
+                future.set_result(self.run())
+            except Exception as error:  # raised in its turn, so that it is the same on any thread count
+                future.set_exception(error)
+            self.future = future
+
+
+def _next_result(running: deque[_Task[Result]]) -> Result:
+    """The caller works instead of sleeping: that spares a wake-up, which may wait for a busy core."""
+    for task in running:
+        if running[0].future.done():
+            break
+        task.take_over()
+    result = running[0].future.result()
+    running.popleft()
+    return result
+
+
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `function(item)` in order. Only a few results are held at a time."""
     end_if_abandoned()
@@ -66,18 +94,18 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         return
     # With the whole pool at hand, queue ahead so that no thread waits for the consumer.
     window = 4 * threads if threads >= _cores() else threads
-    running: deque[Future[Result]] = deque()
+    running: deque[_Task[Result]] = deque()
     abandoned = threading.Event()
     try:
         for item in items:
             if len(running) == window:
-                yield running.popleft().result()
-            running.append(_pool().submit(copy_context().run, _run_alone, function, item, abandoned))
+                yield _next_result(running)
+            running.append(_Task(partial(copy_context().run, _run_alone, function, item, abandoned)))
         while running:
-            yield running.popleft().result()
+            yield _next_result(running)
     finally:
         abandoned.set()
-        wait([future for future in running if not future.cancel()])
+        wait([task.future for task in running if not task.future.cancel()])
 
 
 def row_slices(rows: int, values_per_row: int, values: int = 1 << 20) -> list[slice]:

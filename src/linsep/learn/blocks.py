@@ -5,6 +5,8 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import numpy as np
+
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse, slice_rows
 from linsep.base.threads import end_if_abandoned, serial_blas, thread_map
 
@@ -13,6 +15,7 @@ Result = TypeVar("Result")
 # Handing a block to a thread costs about as much as reading half this many values.
 MIN_BLOCK_VALUES = 1 << 18
 MAX_BLOCKS = 64
+_ROW_COST = 8  # of a sparse row, in stored values
 
 
 class Block(NamedTuple):
@@ -42,7 +45,7 @@ class Blocks(Protocol):
 
 
 class MemoryBlocks(Blocks):
-    """Views of one matrix, on threads. Its shape alone sets the cuts, so any thread count gives one sum."""
+    """Views of one matrix, on threads. The data alone sets the cuts, so any thread count gives one sum."""
 
     def __init__(self, X: Matrix, y: Ints, weights: Floats | None = None) -> None:
         self.n_rows, self.n_columns = X.shape
@@ -54,9 +57,8 @@ class MemoryBlocks(Blocks):
         doublings = room.bit_length() - 1 if room and X.size >= 4 * MIN_BLOCK_VALUES else 0
         # Eight times the data gets twice the blocks.
         count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
-        cuts = [self.n_rows * index // count for index in range(count + 1)]
         self.blocks = (
-            [self.whole] if count == 1 else [slice_block(self.whole, *cut) for cut in pairwise(cuts)]
+            [self.whole] if count == 1 else [slice_block(self.whole, *cut) for cut in _cuts(X, count)]
         )
 
     def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
@@ -66,6 +68,16 @@ class MemoryBlocks(Blocks):
             return
         with serial_blas:
             yield from thread_map(lambda block: function(block, *args), self.blocks)
+
+
+def _cuts(X: Matrix, count: int) -> Iterator[tuple[int, int]]:
+    """Ranges of rows that take equally long: sparse rows may be much longer in one part than in another."""
+    rows = X.shape[0]
+    cuts = [rows * index // count for index in range(count)]
+    if is_sparse(X):
+        work = X.indptr + _ROW_COST * np.arange(rows + 1)
+        cuts = work.searchsorted(work[-1] * np.arange(count) // count).tolist()
+    return pairwise(sorted({*cuts, rows}))
 
 
 def add_up(parts: Iterable[Result]) -> Result:
