@@ -1,63 +1,60 @@
 """One pass over rows for the logistic loss and its gradient. A tile of rows is read from memory once.
 
-`coef` and `gradient` are (outputs, columns) for a dense X, and (columns, outputs) for CSR. Only a dense X
-has `centre` taken off its values.
+`sums` holds the weights, and then their gradient. For a dense X it is (2, outputs, columns). For CSR
+it is (columns, 2, outputs), so that one cache line holds both. Only a dense X has `centre` taken off it.
 """
 
 from typing import Any
 
-import numpy as np
-
-from linsep.kernels.compiler import inlined, kernel
+from linsep.kernels.compiler import kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, softmax_loss
 from linsep.kernels.products import add_rows, dot_rows
-from linsep.kernels.rows import by_storage
+from linsep.kernels.quads import (
+    add_product,
+    aligned_zeros,
+    lanes_of,
+    load_quad,
+    quad_of,
+    repeat_quad,
+    store_quad,
+    zero_quad,
+)
+from linsep.kernels.rows import Csr, U, by_storage, strided_dot_ahead
 
-WORK_ROWS = SCRATCH_ROWS + 1
+_WORK_ROWS = SCRATCH_ROWS + 1
+_AHEAD = 3  # rows
 
 
-def _sparse_scores(X: Any, start: int, stop: int, centre: Any, coef: Any, scores: Any) -> None:
-    outputs = coef.shape[1]
-    for row in range(start, stop):
-        stored, i = range(np.uintp(X.indptr[row]), np.uintp(X.indptr[row + 1])), row - start
+def _sparse_scores(X: Any, start: int, stop: int, centre: Any, sums: Any, scores: Any) -> None:
+    outputs = sums.shape[2]
+    for i in range(stop - start):
+        first, last = U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)])
+        if outputs == 1:
+            coming = min(start + i + _AHEAD, len(X.indptr) - 2)
+            scores[0, i] = strided_dot_ahead(X, start + i, sums.flat, U(2), coming)
+            continue
         for k in range(0, outputs, 4):
-            s0 = s1 = s2 = s3 = 0.0
-            if outputs == 1:
-                for at in stored:
-                    s0 += X.data[at] * coef.flat[X.indices[at]]
-                scores[0, i] = s0
-                continue
-            a, b, c, d = _four_outputs(k, outputs)
+            totals = zero_quad()
+            for at in range(first, last):
+                weights = load_quad(sums, X.indices[at] * U(2 * outputs) + U(k))
+                totals = add_product(totals, repeat_quad(X.data[at]), weights)
+            scores[k, i], scores[k + 1, i], scores[k + 2, i], scores[k + 3, i] = lanes_of(totals)
+
+
+def _sparse_add(X: Any, start: int, stop: int, centre: Any, sums: Any, amounts: Any) -> None:
+    outputs = sums.shape[2]
+    for i in range(stop - start):
+        stored = range(U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)]))
+        if outputs == 1:
+            amount = amounts[0, i]
             for at in stored:
-                j, value = X.indices[at], X.data[at]
-                s0, s1 = s0 + value * coef[j, a], s1 + value * coef[j, b]
-                s2, s3 = s2 + value * coef[j, c], s3 + value * coef[j, d]
-            scores[a, i], scores[b, i], scores[c, i], scores[d, i] = s0, s1, s2, s3
-
-
-def _sparse_add(X: Any, start: int, stop: int, centre: Any, amounts: Any, gradient: Any) -> None:
-    outputs = gradient.shape[1]
-    for row in range(start, stop):
-        stored, i = range(np.uintp(X.indptr[row]), np.uintp(X.indptr[row + 1])), row - start
+                sums.flat[U(2) * X.indices[at] + U(1)] += amount * X.data[at]
+            continue
         for k in range(0, outputs, 4):
-            a, b, c, d = _four_outputs(k, outputs)
-            r0, r1, r2, r3 = amounts[a, i], amounts[b, i], amounts[c, i], amounts[d, i]
-            if outputs == 1:
-                for at in stored:
-                    gradient.flat[X.indices[at]] += r0 * X.data[at]
-                continue
+            four = quad_of(amounts[k, i], amounts[k + 1, i], amounts[k + 2, i], amounts[k + 3, i])
             for at in stored:
-                j, value = X.indices[at], X.data[at]
-                g0, g1 = gradient[j, a] + value * r0, gradient[j, b] + value * r1
-                g2, g3 = gradient[j, c] + value * r2, gradient[j, d] + value * r3
-                gradient[j, a], gradient[j, b], gradient[j, c], gradient[j, d] = g0, g1, g2, g3
-
-
-@inlined
-def _four_outputs(k: int, outputs: int) -> Any:
-    """Four at a time stay in registers. The last stands in for those past it, and gets one result twice."""
-    last = outputs - 1
-    return np.uintp(k), np.uintp(min(k + 1, last)), np.uintp(min(k + 2, last)), np.uintp(min(k + 3, last))
+                place = X.indices[at] * U(2 * outputs) + U(outputs + k)
+                store_quad(sums, place, add_product(load_quad(sums, place), repeat_quad(X.data[at]), four))
 
 
 _tile_scores = by_storage(dot_rows, _sparse_scores)
@@ -71,36 +68,37 @@ def logistic_pass(
     weights: Any,
     positive: int,
     centre: Any,
-    coef: Any,
+    sums: Any,
     bias: Any,
-    gradient: Any,
     bias_gradient: Any,
     residuals: Any,
     work: Any,
 ) -> tuple[float, float]:
     """Add to the gradients, and return the loss and the weight of the wrong rows.
 
-    `residuals`, unless empty, receives weight·(p - target) as (outputs, rows). `work` is
-    (outputs + WORK_ROWS, the rows of a tile: a multiple of four).
+    `residuals`, unless empty, receives weight·(p - target) as (outputs, rows). `sums` and `work` come
+    from `pass_room`.
     """
     outputs, tile = len(bias), work.shape[1]
-    scores, scratch, tile_weights = work[:outputs], work[outputs:], work[-1]
+    tile_weights, scratch, padded = work[0], work[1:], work[_WORK_ROWS:]
+    scores = padded[:outputs]
     loss = wrong = 0.0
     for start in range(0, len(y), tile):
         count = min(tile, len(y) - start)
         stop = start + count
-        _tile_scores(X, start, stop, centre, coef, scores)
+        _tile_scores(X, start, stop, centre, sums, padded)
         for k in range(outputs):
+            shift = bias[k]
             for i in range(tile):
-                scores[k, i] = scores[k, i] + bias[k] if i < count else 0.0
+                scores[k, i] = scores[k, i] + shift if i < count else 0.0
         for i in range(count):
-            tile_weights[i] = weights[np.uintp(start + i)] if len(weights) else 1.0
+            tile_weights[i] = weights[U(start + i)] if len(weights) else 1.0
         if outputs == 1:
-            sums = binary_loss(scores, y[start:stop], tile_weights, positive)
+            totals = binary_loss(scores, y[start:stop], tile_weights, positive)
         else:
-            sums = softmax_loss(scores, y[start:stop], tile_weights, scratch)
-        loss, wrong = loss + sums[0], wrong + sums[1]
-        _tile_add(X, start, stop, centre, scores, gradient)
+            totals = softmax_loss(scores, y[start:stop], tile_weights, scratch)
+        loss, wrong = loss + totals[0], wrong + totals[1]
+        _tile_add(X, start, stop, centre, sums, padded)
         for k in range(outputs):
             total = 0.0
             for i in range(count):
@@ -108,5 +106,17 @@ def logistic_pass(
             bias_gradient[k] += total
         for k in range(len(residuals)):
             for i in range(count):
-                residuals[k, np.uintp(start + i)] = scores[k, i]
+                residuals[k, U(start + i)] = scores[k, i]
     return loss, wrong
+
+
+def pass_room(X: Any, columns: int, outputs: int, tile: int) -> tuple[Any, Any]:
+    """`sums` and `work`, zeroed and padded to whole quads. `X` is a kernel's view."""
+    if isinstance(X, Csr):
+        outputs = outputs if outputs == 1 else _whole_quads(outputs)
+        return aligned_zeros(columns + 1, 2, outputs), aligned_zeros(_WORK_ROWS + outputs, tile)
+    return aligned_zeros(2, outputs, _whole_quads(columns + 1)), aligned_zeros(_WORK_ROWS + outputs, tile)
+
+
+def _whole_quads(count: int) -> int:
+    return (count + 3) // 4 * 4

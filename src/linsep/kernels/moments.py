@@ -7,9 +7,10 @@ from math import inf, sqrt
 from typing import Any
 
 from linsep.kernels.compiler import inlined, kernel
+from linsep.kernels.rows import U, prefetch
 
-FIELDS = 7
-FIRST, SECOND, LOW, HIGH, WEIGHT, ORIGIN, SHRINK = range(FIELDS)  # steps are multiplied by SHRINK
+FIELDS = 8  # one is spare: a column's fields fill a cache line
+FIRST, SECOND, LOW, HIGH, WEIGHT, ORIGIN, SHRINK = range(7)  # steps are multiplied by SHRINK
 # Past this distance from 1, a square leaves the range of a float.
 SAFE_SCALE = 1e120
 
@@ -56,22 +57,22 @@ def _lesser(a: float, b: float) -> float:
 @kernel
 def stored_sums(X: Any, weights: Any, sums: Any) -> float:
     """The same for the stored values of a CSR matrix. A full column's WEIGHT equals the total exactly."""
-    total = 0.0
+    total, last = 0.0, U(len(X.data) - 1)
     for i in range(len(X.indptr) - 1):
         weight = weights[i] if len(weights) else 1.0
         if weight == 0:
             continue
         total += weight
-        for at in range(X.indptr[i], X.indptr[i + 1]):
-            j, value = X.indices[at], X.data[at]
-            if sums[WEIGHT, j] == 0:
-                sums[ORIGIN, j] = sums[LOW, j] = sums[HIGH, j] = value
-            sums[LOW, j] = value if value < sums[LOW, j] else sums[LOW, j]
-            sums[HIGH, j] = value if value > sums[HIGH, j] else sums[HIGH, j]
-            step = (value - sums[ORIGIN, j]) * sums[SHRINK, j]
-            sums[WEIGHT, j] += weight
-            sums[FIRST, j] += weight * step
-            sums[SECOND, j] += weight * step * step
+        for at in range(U(X.indptr[i]), U(X.indptr[i + 1])):
+            prefetch(sums, X.indices[min(at + U(24), last)] * U(8 * FIELDS))
+            own, value = sums.T[X.indices[at]], X.data[at]
+            if own[WEIGHT] == 0:
+                own[ORIGIN] = own[LOW] = own[HIGH] = value
+            own[LOW], own[HIGH] = _lesser(value, own[LOW]), value if value > own[HIGH] else own[HIGH]
+            step = (value - own[ORIGIN]) * own[SHRINK]
+            own[WEIGHT] += weight
+            own[FIRST] += weight * step
+            own[SECOND] += weight * step * step
     return total
 
 

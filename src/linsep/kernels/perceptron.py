@@ -4,7 +4,7 @@ from math import inf
 from typing import Any
 
 from linsep.kernels.compiler import inlined, kernel
-from linsep.kernels.perceptron_rows import U, prefetch_location, problem_views, score_output, score_outputs
+from linsep.kernels.perceptron_rows import prefetch_location, problem_views, score_offset, score_outputs
 from linsep.kernels.perceptron_rules import decay, judge, shrink, update, update_size
 from linsep.kernels.perceptron_state import AT_HAND, BATCH, CURRENT, NOT_FINITE, POCKETED, PREVIOUS, Data
 from linsep.kernels.perceptron_watch import (
@@ -14,7 +14,7 @@ from linsep.kernels.perceptron_watch import (
     outputs_of,
     record_step,
 )
-from linsep.kernels.rows import prefetch, prefetch_row
+from linsep.kernels.rows import U, prefetch, prefetch_row, row_dot_ahead
 from linsep.kernels.shuffle import shuffle_into
 
 
@@ -46,15 +46,17 @@ def run_epochs(
             _order_rows(order, count, data.rows, plan)
             due = (count - 1) % period  # so that the last row pays
             for position in range(count):
+                row = coming = order[U(position)]
                 if ahead and position + 2 * ahead < count:
                     prefetch_location(X, order[U(position + 2 * ahead)])
                     coming = order[U(position + ahead)]
-                    prefetch_row(X, coming)
                     prefetch(data.targets, coming * data.targets.strides[0])
-                row = order[U(position)]
                 if joint is None:
-                    scores[0] = score_output(X, row, W, 0, plan.scaled, scaling)
+                    product = row_dot_ahead(X, row, W[0], coming)
+                    scores[0] = product + score_offset(X, row, W, 0, plan.scaled, scaling)
                 else:
+                    if ahead:
+                        prefetch_row(X, coming)
                     score_outputs(X, position, count, W, plan.scaled, scaling, scratch)
                 if periods is not None and position == due and plan.l2:
                     _penalise(factor, 0.0, position, plan, units, net, scaling, scratch.scored_until)

@@ -2,14 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from linsep.kernels.compiler import helper, inlined, unreordered
 from linsep.kernels.perceptron_state import AT_HAND, BIAS, CENTRE, DEBT, INVERSE, MEAN, OWED
-from linsep.kernels.quads import add_product, load_quad, sum_quad, zero_quad
-from linsep.kernels.rows import Csr, by_storage, prefetch, row_dot
-
-U = np.uintp  # an unsigned index spares the test for a negative one
+from linsep.kernels.quads import add_products, load_quad, sum_quad, zero_quad
+from linsep.kernels.rows import Csr, U, by_storage, prefetch, row_dot
 
 
 def _dense_problem(X: Any, first: int, net: Any) -> Any:
@@ -21,24 +17,14 @@ def _sparse_problem(X: Any, first: int, net: Any) -> Any:
     return Csr(X.data, X.indices, X.indptr[first:]), (net[0].T, net[1].T, net[2].T, net[3].T, net[-1].T)
 
 
-def _dense_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
-    return row_dot(X, row, W[k]) + W[k, U(X.shape[1] + BIAS)]
+def _dense_offset(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
+    return W[k, U(X.shape[1] + BIAS)]
 
 
-def _sparse_score(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
+def _sparse_offset(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
     columns = scaling.shape[1]
-    score = row_dot(X, row, W[k]) + W[k, U(columns + BIAS)]
-    return score - W[k, columns + DEBT] * row_dot(X, row, scaling[OWED]) if scaled else score
-
-
-@inlined
-def _add_products(sums: Any, x: Any, w: Any) -> Any:
-    return (
-        add_product(sums[0], x[0], w),
-        add_product(sums[1], x[1], w),
-        add_product(sums[2], x[2], w),
-        add_product(sums[3], x[3], w),
-    )
+    bias = W[k, U(columns + BIAS)]
+    return bias - W[k, columns + DEBT] * row_dot(X, row, scaling[OWED]) if scaled else bias
 
 
 @inlined
@@ -63,10 +49,10 @@ def _score_four_rows(X: Any, rows: Any, coming: Any, W: Any, scores: Any) -> Non
                 prefetch(X, row * size + byte)
             byte += pace
             x = load_quad(x0, j), load_quad(x1, j), load_quad(x2, j), load_quad(x3, j)
-            sums_a = _add_products(sums_a, x, load_quad(W[a], j))
-            sums_b = _add_products(sums_b, x, load_quad(W[b], j))
+            sums_a = add_products(sums_a, x, load_quad(W[a], j))
+            sums_b = add_products(sums_b, x, load_quad(W[b], j))
             if c != b:
-                sums_c = _add_products(sums_c, x, load_quad(W[c], j))
+                sums_c = add_products(sums_c, x, load_quad(W[c], j))
         for lane in range(4):
             score_a, score_b, score_c = sum_quad(sums_a[lane]), sum_quad(sums_b[lane]), sum_quad(sums_c[lane])
             for rest in range(columns & 3):
@@ -147,7 +133,7 @@ def _sparse_locate(X: Any, row: int) -> None:
 
 # A problem's rows, and the copies of its weights, each as (outputs, columns + 2).
 problem_views = by_storage(_dense_problem, _sparse_problem)
-score_output = by_storage(_dense_score, _sparse_score)
+score_offset = by_storage(_dense_offset, _sparse_offset)  # an output's score, less x·w
 score_outputs = by_storage(_dense_scores, _sparse_scores)  # into scratch.scores[AT_HAND]
 # An update on the rescaled row, made in the user's units. Returns MEAN·step, which the bias must give back.
 add_scaled = by_storage(_dense_add_scaled, _sparse_add_scaled)

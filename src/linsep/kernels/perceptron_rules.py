@@ -4,7 +4,7 @@ from math import inf
 from typing import Any
 
 from linsep.kernels.compiler import helper, inlined
-from linsep.kernels.perceptron_rows import U, add_scaled
+from linsep.kernels.perceptron_rows import add_scaled
 from linsep.kernels.perceptron_state import (
     AVERAGE,
     BATCH,
@@ -21,7 +21,7 @@ from linsep.kernels.perceptron_state import (
     SCALE,
     SIGN,
 )
-from linsep.kernels.rows import row_add
+from linsep.kernels.rows import U, row_add
 
 
 @inlined

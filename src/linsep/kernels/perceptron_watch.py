@@ -4,7 +4,7 @@ from math import inf, sqrt
 from typing import Any
 
 from linsep.kernels.compiler import helper, inlined
-from linsep.kernels.perceptron_rows import score_output
+from linsep.kernels.perceptron_rows import score_offset
 from linsep.kernels.perceptron_rules import judge
 from linsep.kernels.perceptron_state import (
     BATCH,
@@ -26,6 +26,7 @@ from linsep.kernels.perceptron_state import (
     PREVIOUS,
     SCALE,
 )
+from linsep.kernels.rows import row_dot
 
 # The plateau stop waits for proof that any margin is narrower than this share of a row's length.
 NARROW_MARGIN = 0.003
@@ -51,7 +52,7 @@ def count_errors(
     scores, errors = scratch.scores[CHECKED], 0.0
     for row in rows:
         for k in outputs_of(unit, plan, scratch):
-            scores[k] = score_output(data.X, row, W, k, plan.scaled, scaling)
+            scores[k] = row_dot(data.X, row, W[k]) + score_offset(data.X, row, W, k, plan.scaled, scaling)
         right = judge(scores, unit, data.targets[row], plan.joint, data.is_matrix, plan)[1]
         errors += (not right) * (data.weights[row] if len(data.weights) else 1.0)
         if errors >= give_up:

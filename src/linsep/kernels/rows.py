@@ -10,9 +10,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from linsep.base.arrays import Matrix, is_sparse
-from linsep.kernels.compiler import OPTIONS, kernel
+from linsep.kernels.compiler import OPTIONS, inlined, kernel
+from linsep.kernels.quads import add_product, load_quad, quad_of, sum_quad, zero_quad
 
-_CACHE_LINE = 64
+_CACHE_LINE, _LINE_VALUES = 64, 8
+U = np.uintp  # an unsigned index spares the test for a negative one
 
 
 class Csr(NamedTuple):
@@ -73,12 +75,16 @@ def _dense_prefetch(X: Any, row: int) -> None:
     prefetch(X, row * size + size - 1)
 
 
-def _sparse_prefetch(X: Any, row: int) -> None:
-    at, stop = np.intp(X.indptr[row]), np.intp(X.indptr[row + 1]) + _CACHE_LINE // 8
+@inlined
+def _prefetch_stored(X: Any, at: int, stop: int) -> None:
     while at < stop:
-        prefetch(X.data, at * X.data.itemsize)
-        prefetch(X.indices, at * X.indices.itemsize)
-        at += _CACHE_LINE // 8
+        prefetch(X.data, at * U(X.data.itemsize))
+        prefetch(X.indices, at * U(X.indices.itemsize))
+        at += U(_LINE_VALUES)
+
+
+def _sparse_prefetch(X: Any, row: int) -> None:
+    _prefetch_stored(X, U(X.indptr[U(row)]), X.indptr[U(row + 1)] + U(_LINE_VALUES))
 
 
 def _dense_dot(X: Any, row: int, w: Any) -> float:
@@ -89,10 +95,42 @@ def _dense_dot(X: Any, row: int, w: Any) -> float:
 
 
 def _sparse_dot(X: Any, row: int, w: Any) -> float:
+    return _stored_dot(X, U(X.indptr[U(row)]), U(X.indptr[U(row + 1)]), w, U(1))
+
+
+@inlined
+def _stored_dot(X: Any, first: int, stop: int, w: Any, stride: int) -> float:
     total = 0.0
-    for at in range(X.indptr[row], X.indptr[row + 1]):
-        total += X.data[np.uintp(at)] * w[X.indices[np.uintp(at)]]
+    for at in range(first, stop):
+        total += X.data[at] * w[stride * X.indices[at]]
     return total
+
+
+def _dense_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
+    prefetch_row(X, coming)
+    return row_dot(X, row, w)
+
+
+def _sparse_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
+    return strided_dot_ahead(X, row, w, U(1), coming)
+
+
+@inlined
+def strided_dot_ahead(X: Any, row: int, w: Any, stride: int, coming: int) -> float:
+    """A line of the coming row is fetched for each line read: a burst would overlap with nothing."""
+    at, stop, fetched = U(X.indptr[U(row)]), U(X.indptr[U(row + 1)]), U(X.indptr[U(coming)])
+    end, totals = X.indptr[U(coming + 1)] + U(_LINE_VALUES), zero_quad()
+    while at + U(_LINE_VALUES) <= stop:
+        prefetch(X.data, min(fetched, end) * U(X.data.itemsize))
+        prefetch(X.indices, min(fetched, end) * U(X.indices.itemsize))
+        fetched += U(_LINE_VALUES)
+        for _ in range(_LINE_VALUES // 4):
+            a, b, c, d = X.indices[at], X.indices[at + U(1)], X.indices[at + U(2)], X.indices[at + U(3)]
+            weights = quad_of(w[stride * a], w[stride * b], w[stride * c], w[stride * d])
+            totals = add_product(totals, load_quad(X.data, at), weights)
+            at += U(4)
+    _prefetch_stored(X, fetched, end)
+    return sum_quad(totals) + _stored_dot(X, at, stop, w, stride)
 
 
 def _dense_add(X: Any, row: int, amount: float, w: Any) -> None:
@@ -101,12 +139,13 @@ def _dense_add(X: Any, row: int, amount: float, w: Any) -> None:
 
 
 def _sparse_add(X: Any, row: int, amount: float, w: Any) -> None:
-    for at in range(X.indptr[row], X.indptr[row + 1]):
-        w[X.indices[np.uintp(at)]] += amount * X.data[np.uintp(at)]
+    for at in range(U(X.indptr[U(row)]), U(X.indptr[U(row + 1)])):
+        w[X.indices[at]] += amount * X.data[at]
 
 
 prefetch_row = by_storage(_dense_prefetch, _sparse_prefetch)
 row_dot = by_storage(_dense_dot, _sparse_dot)  # x·w
+row_dot_ahead = by_storage(_dense_dot_ahead, _sparse_dot_ahead)  # the same, while row `coming` is fetched
 row_add = by_storage(_dense_add, _sparse_add)  # w += amount·x
 
 
@@ -116,6 +155,6 @@ def has_repeats(X: Csr, last_row: Any) -> bool:
     repeats = False
     for row in range(len(X.indptr) - 1):
         for at in range(X.indptr[row], X.indptr[row + 1]):
-            repeats |= last_row[X.indices[np.uintp(at)]] == row
-            last_row[X.indices[np.uintp(at)]] = row
+            repeats |= last_row[X.indices[U(at)]] == row
+            last_row[X.indices[U(at)]] = row
     return repeats

@@ -7,6 +7,7 @@ import numpy as np
 
 from linsep.base.arrays import Bools, Floats, is_sparse
 from linsep.kernels.moments import FIELDS, SHRINK, dense_sums, settle, stored_sums
+from linsep.kernels.quads import aligned_zeros
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import Block, Blocks
 
@@ -39,7 +40,7 @@ def kernel_weights(weights: Floats | None) -> Floats:
 def block_moments(block: Block) -> Moments:
     X, weights, sparse = kernel_view(block.X), kernel_weights(block.weights), is_sparse(block.X)
     # A sparse row scatters over the columns, so there a column's fields share a cache line.
-    sums = np.zeros((FIELDS, block.X.shape[1]), order="F" if sparse else "C")
+    sums = aligned_zeros(block.X.shape[1], FIELDS).T if sparse else np.zeros((FIELDS, block.X.shape[1]))
     sums[SHRINK] = 1.0
     add_rows = stored_sums if sparse else dense_sums
     total = add_rows(X, weights, sums)

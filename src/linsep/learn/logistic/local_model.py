@@ -6,7 +6,7 @@ import numpy as np
 
 from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.threads import thread_map
-from linsep.kernels.quadratic import factorise, lasso_of, lasso_step, substitute, sweep
+from linsep.kernels.quadratic import add_then_dot, factorise, lasso_of, lasso_step, substitute, sweep
 from linsep.learn.logistic.curvature import Curvature
 from linsep.learn.logistic.frame import Penalty
 
@@ -103,15 +103,19 @@ class LocalModel:
     def _smooth_step(self, gradient: Floats) -> Floats:
         """The two-loop recursion."""
         x, shares = -gradient, []
+        if not self.pairs:
+            return self.preconditioner.solve(x)
+        amount, added = 0.0, gradient  # each addition waits to share a pass over x with the next product
         for s, y, bend in reversed(self.pairs):
-            shares.append(float(s.dot(x)) / bend)
-            x -= shares[-1] * y
-        if self.pairs:
-            _, y, bend = self.pairs[-1]
-            self.scale = float(y.dot(self.preconditioner.solve(y))) / bend or 1.0
-        x = self.preconditioner.solve(x) / self.scale
+            shares.append(add_then_dot(x, amount, added, s) / bend)
+            amount, added = -shares[-1], y
+        add_then_dot(x, amount, added, added)
+        _, y, bend = self.pairs[-1]
+        self.scale = float(y.dot(self.preconditioner.solve(y))) / bend or 1.0
+        x, amount = self.preconditioner.solve(x) / self.scale, 0.0
         for s, y, bend in self.pairs:
-            x += (shares.pop() - float(y.dot(x)) / bend) * s
+            amount, added = shares.pop() - add_then_dot(x, amount, added, y) / bend, s
+        add_then_dot(x, amount, added, added)
         return x
 
     def _sparse_step(self, w: Floats, gradient: Floats, l1: Floats) -> Floats:

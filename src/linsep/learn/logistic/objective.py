@@ -6,7 +6,7 @@ import numpy as np
 
 from linsep.base.arrays import Floats, Ints, is_sparse
 from linsep.kernels.logistic_loss import margin_changes
-from linsep.kernels.logistic_pass import WORK_ROWS, logistic_pass
+from linsep.kernels.logistic_pass import logistic_pass, pass_room
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import Block, Blocks
 from linsep.learn.logistic.curvature import Curvature, CurvaturePlan, block_curvature
@@ -14,7 +14,7 @@ from linsep.learn.logistic.frame import Frame
 from linsep.learn.moments import kernel_weights
 from linsep.learn.scores import linear_scores
 
-_TILE_VALUES = 1 << 13
+_TILE_VALUES = 1 << 12
 
 
 class NotFinite(ArithmeticError):
@@ -99,16 +99,17 @@ def measure_block(
         X = X._replace(data=read_only(X.data - (frame.centre * far)[X.indices]))
         frame = frame._replace(centre=frame.centre * ~far)
     rule = frame.to_rule(w) if sparse else w.reshape(outputs, -1) * frame.units
-    coef = np.ascontiguousarray(rule.T if sparse else rule)
-    sums, bias_sums = np.zeros(coef.shape), np.zeros(outputs)
-    residuals = np.empty((outputs if plan else 0, rows))
     tile = min(max(_TILE_VALUES * rows // (block.X.size + 1) // 8 * 8, 8), 128)
+    sums, work = pass_room(X, columns, outputs, tile)
+    coef, gradient = (sums.transpose(1, 2, 0) if sparse else sums)[:, :outputs, : columns + 1]
+    coef[:] = rule
+    bias_sums, residuals = np.zeros(outputs), np.empty((outputs if plan else 0, rows))
     loss, wrong = logistic_pass(
-        X, y, kernel_weights(block.weights), target.positive, frame.centre, coef, rule[:, -1].copy(),
-        sums, bias_sums, residuals, np.empty((outputs + WORK_ROWS, tile)),
+        X, y, kernel_weights(block.weights), target.positive, frame.centre, sums, rule[:, -1].copy(),
+        bias_sums, residuals, work,
     )  # fmt: skip
     with np.errstate(invalid="ignore", over="ignore"):
-        gradient = sums.T - bias_sums[:, None] * frame.centre if sparse else sums
+        gradient = gradient - bias_sums[:, None] * frame.centre if sparse else gradient
         gradient[:, columns] = bias_sums
         gradient *= frame.units
         curvature = plan and block_curvature(X, y, block.weights, frame, residuals, plan)

@@ -12,6 +12,7 @@ from linsep.learn.blocks import Block, Blocks, MemoryBlocks
 from linsep.learn.logistic import wide
 from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.descent import descend
+from linsep.learn.logistic.dual import dual_start
 from linsep.learn.logistic.exact import exact_newton, has_room_for_hessian, settle_existence
 from linsep.learn.logistic.frame import Penalty, plain_frame, scaled_frame
 from linsep.learn.logistic.near_copies import RotatedBlocks, Triangle, could_hide, has_near_copies
@@ -106,6 +107,8 @@ def _optimum_path(
     span_starts: Iterator[tuple[Floats, int]] = iter(())
     if data and not settings.l1_ratio and max(Cs) < np.inf and wide.suits_row_span(objective):
         span_starts = wide.row_span_starts(data, objective, settings, Cs, solve)
+    if data and w is None:
+        w = dual_start(data, objective, seen.moments, settings, Cs[0])
     solver = None
     wild, unchecked = (has_room_for_hessian(objective) and bool(sign) for sign in (seen.wild, seen.sample))
     for C in Cs:

@@ -117,7 +117,8 @@ def _glimpse(block: Block) -> Moments:
 
 
 def _merge(left: _Description, right: _Description) -> _Description:
-    moments, glimpse = merge_moments(left.moments, right.moments), merge_moments(left.glimpse, right.glimpse)
+    moments = merge_moments(left.moments, right.moments)
+    glimpse = moments if left.glimpse is left.moments else merge_moments(left.glimpse, right.glimpse)
     return _Description(add_up([left.totals, right.totals]), moments, glimpse, left.rarest + right.rarest)
 
 
