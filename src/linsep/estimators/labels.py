@@ -22,9 +22,9 @@ def encode_labels(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         return _encode_objects(y)
     whole = _whole_numbers(y) if y.dtype.kind == "f" else y
     if whole.dtype.kind in "bi" or (whole.dtype.kind == "u" and whole.itemsize < 8):
-        low, high = int(whole.min()), int(whole.max())
+        low, high = int(whole[whole.argmin()]), int(whole[whole.argmax()])  # quicker to call than min and max
         if high - low < 2:
-            return np.arange(low, high + 1).astype(y.dtype), (whole > low).astype(np.int32)
+            return np.array([low, high][: high - low + 1], y.dtype), (whole > low).astype(np.int32)
         if high - low < 1 << 16:
             offsets = np.subtract(whole, low, dtype=np.intp) if low else whole
             present = np.bincount(offsets) > 0

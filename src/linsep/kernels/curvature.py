@@ -5,26 +5,9 @@ from typing import Any
 import numpy as np
 
 from linsep.kernels.compiler import kernel
-from linsep.kernels.rows import by_storage
+from linsep.kernels.rows import U, by_storage, prefetch_row
 
 _GOLDEN_RATIO = 0.6180339887498949
-
-
-def _dense_square(X: Any, row: int, centre: Any, units: Any) -> float:
-    total = 0.0
-    for j in range(X.shape[1]):
-        z = (X[row, j] - centre[j]) * units[j]
-        total += z * z
-    return total
-
-
-def _sparse_square(X: Any, row: int, centre: Any, units: Any) -> float:
-    total = 0.0
-    for at in range(np.uintp(X.indptr[row]), np.uintp(X.indptr[row + 1])):
-        j = X.indices[at]
-        z, empty = (X.data[at] - centre[j]) * units[j], centre[j] * units[j]
-        total += z * z - empty * empty
-    return total
 
 
 def _dense_rescale(X: Any, row: int, centre: Any, units: Any, z: Any) -> None:
@@ -35,20 +18,12 @@ def _dense_rescale(X: Any, row: int, centre: Any, units: Any, z: Any) -> None:
 def _sparse_rescale(X: Any, row: int, centre: Any, units: Any, z: Any) -> None:
     for j in range(len(z) - 1):
         z[j] = -centre[j] * units[j]
-    for at in range(np.uintp(X.indptr[row]), np.uintp(X.indptr[row + 1])):
+    for at in range(U(X.indptr[row]), U(X.indptr[row + 1])):
         j = X.indices[at]
         z[j] = (X.data[at] - centre[j]) * units[j]
 
 
-_square = by_storage(_dense_square, _sparse_square)
 _rescale = by_storage(_dense_rescale, _sparse_rescale)
-
-
-@kernel
-def row_squares(X: Any, centre: Any, units: Any, squares: Any) -> None:
-    """squares[i] += |zᵢ|². For CSR, that of a row with nothing stored is left out."""
-    for row in range(len(squares)):
-        squares[row] += _square(X, row, centre, units)
 
 
 @kernel
@@ -56,6 +31,7 @@ def expand_rows(X: Any, rows: Any, centre: Any, units: Any, amounts: Any, z: Any
     """out[r] = amounts[r] ⊗ z of rows[r]. The last entry of z is the constant units[-1]."""
     z[-1] = units[-1]
     for r in range(len(rows)):
+        prefetch_row(X, rows[min(r + 4, len(rows) - 1)])
         _rescale(X, rows[r], centre, units, z)
         for k in range(out.shape[1]):
             amount = amounts[r, k]
@@ -100,7 +76,7 @@ def draw_rows(chances: Any, rows: Any) -> int:
     count = 0
     for i in range(len(chances)):
         draw = (i + 1) * _GOLDEN_RATIO
-        if chances[i] > draw - np.int64(draw):
-            rows[count], chances[count] = i, min(chances[i], 1.0)
-            count += 1
+        chance = chances[i]
+        rows[U(count)], chances[U(count)] = i, min(chance, 1.0)  # kept only if drawn, with no branch to miss
+        count += chance > draw - np.int64(draw)
     return count

@@ -55,6 +55,13 @@ def softmax_loss(scores: Any, y: Any, weights: Any, scratch: Any) -> tuple[float
 
 
 @kernel
+def row_losses(margins: Any) -> None:
+    """Replace each two-class margin t·s by its loss."""
+    for i in range(len(margins)):
+        margins[i] = log_one_plus(exp_negative(-abs(margins[i]))) + (0.0 if margins[i] > 0 else -margins[i])
+
+
+@kernel
 def margin_changes(scores: Any, changes: Any, y: Any, positive: int) -> tuple[float, float]:
     """The largest fall and rise in an unsettled row's lead over another class, when scores change."""
     fall = rise = 0.0

@@ -8,7 +8,7 @@ from typing import Any
 
 from linsep.kernels.compiler import kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, softmax_loss
-from linsep.kernels.products import add_rows, dot_rows
+from linsep.kernels.products import add_rows, dot_rows, square_rows
 from linsep.kernels.quads import (
     add_product,
     aligned_zeros,
@@ -57,6 +57,17 @@ def _sparse_add(X: Any, start: int, stop: int, centre: Any, sums: Any, amounts: 
                 store_quad(sums, place, add_product(load_quad(sums, place), repeat_quad(X.data[at]), four))
 
 
+def _sparse_squares(X: Any, start: int, stop: int, centre: Any, units: Any, small: Any) -> None:
+    for i in range(stop - start):
+        total = 0.0
+        for at in range(U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)])):
+            j = X.indices[at]
+            z, empty = (X.data[at] - centre[j]) * units[j], centre[j] * units[j]
+            total += z * z - empty * empty
+        small[i] = total
+
+
+_tile_squares = by_storage(square_rows, _sparse_squares)
 _tile_scores = by_storage(dot_rows, _sparse_scores)
 _tile_add = by_storage(add_rows, _sparse_add)
 
@@ -68,16 +79,18 @@ def logistic_pass(
     weights: Any,
     positive: int,
     centre: Any,
+    units: Any,
     sums: Any,
     bias: Any,
     bias_gradient: Any,
     residuals: Any,
+    squares: Any,
     work: Any,
 ) -> tuple[float, float]:
     """Add to the gradients, and return the loss and the weight of the wrong rows.
 
-    `residuals`, unless empty, receives weight·(p - target) as (outputs, rows). `sums` and `work` come
-    from `pass_room`.
+    Unless empty, `residuals` receives weight·(p - target) as (outputs, rows), and `squares` each row's
+    |(x - centre)·units|², for CSR less that of an empty row. `sums` and `work` come from `pass_room`.
     """
     outputs, tile = len(bias), work.shape[1]
     tile_weights, scratch, padded = work[0], work[1:], work[_WORK_ROWS:]
@@ -107,6 +120,10 @@ def logistic_pass(
         for k in range(len(residuals)):
             for i in range(count):
                 residuals[k, U(start + i)] = scores[k, i]
+        if len(squares):
+            _tile_squares(X, start, stop, centre, units, tile_weights)
+            for i in range(count):
+                squares[U(start + i)] = tile_weights[i]
     return loss, wrong
 
 

@@ -3,7 +3,7 @@
 The table is copied, rescaled and transposed, so that every loop runs along the rows.
 """
 
-from math import sqrt
+from math import inf, nan, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,12 +39,13 @@ def rescale(
     sizes: Any,
     Z: Any,
 ) -> float:
-    """Fill Z and the three arrays of a `Frame` (see learn/logistic/frame.py). Returns the weight of all rows.
+    """Fill Z and the three arrays of a `Frame` (see learn/logistic/frame.py).
 
-    The centre is the value nearest the mean, so that one wild value costs the others no digits.
+    Returns the weight of all rows, or NaN if a value is not finite. The centre is the value nearest the
+    mean, so that one wild value costs the others no digits.
     """
     rows, columns = X.shape
-    total = 0.0
+    total, finite = 0.0, True
     for i in range(rows):
         total += weights[i]
         Z[columns, i] = centred
@@ -60,6 +61,7 @@ def rescale(
         for i in range(rows):
             Z[j, i] = X[i, j] - centre
             reach = max(reach, abs(Z[j, i]))
+            finite &= abs(Z[j, i]) < inf
         unit = 1 / max(reach, floor) if reach > 0 else 0.0
         mean = 0.0
         for i in range(rows):
@@ -68,7 +70,7 @@ def rescale(
             variance += weights[i] * Z[j, i] * Z[j, i]
         size = sqrt(abs(variance / total - (mean / total) * (mean / total))) if standardize else unit
         centres[j], units[j], sizes[j] = centre, unit, size
-    return total
+    return total if finite else nan
 
 
 @helper

@@ -98,3 +98,17 @@ def add_rows(X: Any, start: int, stop: int, centre: Any, sums: Any, small: Any) 
                 _add_mixture(vectors, k * width + j, first, z)
                 if paired:
                     _add_mixture(vectors, (k + 1) * width + j, second, z)
+
+
+def square_rows(X: Any, start: int, stop: int, centre: Any, units: Any, small: Any) -> None:
+    """small[i] = |X[start + i]·units|²"""
+    for i in range(0, stop - start, 4):
+        rows, zero = _four_rows(X, start + i, stop), zero_quad()
+        totals = zeros = zero, zero, zero, zero
+        for j in range(0, X.shape[1], 4):
+            a, b, c, d = add_products(
+                zeros, _centred(X, rows, j, centre), load_part(units, j, X.shape[1] - j)
+            )
+            p, q, r, s = totals
+            totals = add_product(p, a, a), add_product(q, b, b), add_product(r, c, c), add_product(s, d, d)
+        store_quad(small, i, sum_each(totals))

@@ -1,5 +1,6 @@
 """Four float64 values in one register, for a loop that the compiler would not vectorise well by itself."""
 
+from ctypes import addressof, c_char
 from math import prod
 from typing import Any
 
@@ -158,4 +159,4 @@ def add_products(totals: Any, lefts: Any, right: Any) -> Any:
 def aligned_zeros(*shape: int) -> Any:
     """An array that starts on a cache line: a quad that straddles two costs double."""
     room = np.zeros(prod(shape) + 7)
-    return np.ndarray(shape, buffer=room, offset=-room.ctypes.data % 64)
+    return np.ndarray(shape, buffer=room, offset=-addressof(c_char.from_buffer(room)) % 64)

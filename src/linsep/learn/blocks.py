@@ -97,3 +97,10 @@ def slice_block(block: Block, start: int, stop: int) -> Block:
     X, y, weights = block
     rows = slice(start, stop)
     return Block(slice_rows(X, rows), y[rows], None if weights is None else weights[rows])
+
+
+def take_block(block: Block, rows: Ints) -> Block:
+    X, y, weights = block
+    return Block(
+        X[rows] if is_sparse(X) else X.take(rows, 0), y[rows], None if weights is None else weights[rows]
+    )

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, is_sparse
+from linsep.base.arrays import Floats, is_sparse
 from linsep.base.store import Job, Store
-from linsep.learn.blocks import Block, Blocks, add_up
+from linsep.learn.blocks import Block, Blocks, add_up, take_block
 
 Result = TypeVar("Result")
 
@@ -107,13 +107,6 @@ def _with_size(block: Block) -> tuple[Block, int]:
 
 def _weighted(class_weights: Floats, number: int, block: Block) -> Block:
     return block._replace(weights=class_weights[block.y] * (1.0 if block.weights is None else block.weights))
-
-
-def take_block(block: Block, rows: Ints) -> Block:
-    X, y, weights = block
-    return Block(
-        X[rows] if is_sparse(X) else X.take(rows, 0), y[rows], None if weights is None else weights[rows]
-    )
 
 
 def _deal(block: Block, hands: list[int], seed: tuple[int, int]) -> Iterator[tuple[int, Block]]:

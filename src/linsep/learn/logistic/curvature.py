@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linsep.base.arrays import Floats, Ints
-from linsep.kernels.curvature import draw_rows, expand_rows, half_gram, rate_for, row_squares
+from linsep.kernels.curvature import draw_rows, expand_rows, half_gram, rate_for
 from linsep.kernels.rows import Csr
 from linsep.learn.logistic.frame import Frame
 
@@ -43,19 +43,22 @@ def stored_row_cost(stored: float) -> float:
 
 
 def block_curvature(
-    X: Any, y: Ints, weights: Floats | None, frame: Frame, residuals: Floats, plan: CurvaturePlan
+    X: Any,
+    y: Ints,
+    weights: Floats | None,
+    frame: Frame,
+    residuals: Floats,
+    squares: Floats,
+    plan: CurvaturePlan,
 ) -> Curvature:
-    """`X` is a kernel's view, and `residuals` is weight·(p - target) as (outputs, rows)."""
+    """`X` is a kernel's view. `residuals` and `squares` are as `logistic_pass` leaves them."""
     divisor = 1.0 if weights is None else np.where(weights > 0, weights, 1.0)
     bends = abs(residuals)
     bends *= abs(1 - bends / divisor)  # weight·p·(1 - p)
     if plan.form == Form.DIAGONAL:
         return rough_diagonal(bends.sum(axis=1), frame)
-    squares = None
-    if plan.share < 1:
-        empty_row = frame.centre * frame.units * isinstance(X, Csr)
-        squares = np.full(len(y), frame.units[-1] + empty_row @ empty_row)
-        row_squares(X, frame.centre, frame.units, squares)
+    empty_row = frame.centre * frame.units * isinstance(X, Csr)
+    squares += frame.units[-1] + empty_row @ empty_row
     kind = np.float64 if plan.precise else np.float32
     outputs, size = len(bends), len(frame.units)
     if plan.form == Form.PER_CLASS or outputs == 1:
@@ -87,8 +90,8 @@ def rough_diagonal(bends: Floats, frame: Frame) -> Curvature:
     return np.repeat(bends, len(frame.units)).reshape(-1, 1, 1)
 
 
-def _draw(bend: Floats, squares: Floats | None, share: float) -> tuple[Ints, Floats]:
-    if squares is None:
+def _draw(bend: Floats, squares: Floats, share: float) -> tuple[Ints, Floats]:
+    if share >= 1:
         rows = np.flatnonzero(bend)
         return rows, np.ones(len(rows))
     importance = bend * squares

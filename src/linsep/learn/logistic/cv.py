@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,16 @@ from linsep.base.arrays import Floats, Ints, Matrix
 from linsep.base.errors import LinsepError
 from linsep.base.progress import progress
 from linsep.base.threads import serial_blas, thread_map
-from linsep.learn.blocks import Block, MemoryBlocks
+from linsep.learn.blocks import Block, Blocks, MemoryBlocks, take_block
 from linsep.learn.fit import Fit
 from linsep.learn.folds import fold_numbers
 from linsep.learn.logistic.fit import fit_logistic, fit_path
+from linsep.learn.logistic.merits import mean_merits, merit_totals
 from linsep.learn.logistic.settings import LogisticCVSettings, LogisticSettings
-from linsep.learn.scores import linear_scores
 
 Split = tuple[Ints, Ints]  # the rows to train on, and to score on
 Scorer = Callable[[Fit, Block], float]  # higher is better
+_Task = tuple[Split, LogisticCVSettings]
 
 # A fold's fits are only scored, and the noise of a score is far above this.
 _FOLD_TOL = 1e-6
@@ -39,9 +41,20 @@ def logistic_path(
     Cs: Sequence[float],
     weights: Floats | None = None,
 ) -> list[Fit]:
+    return rising_path(MemoryBlocks(X, y, weights), n_classes, settings, Cs)
+
+
+def rising_path(
+    blocks: Blocks,
+    n_classes: int,
+    settings: LogisticSettings,
+    Cs: Sequence[float],
+    guide: Floats | None = None,
+) -> list[Fit]:
     """A fit for each C. They are made from the strongest penalty to the weakest, each from the one before."""
     rising = sorted(set(Cs))
-    fits = dict(zip(rising, fit_path(MemoryBlocks(X, y, weights), n_classes, settings, rising), strict=True))
+    guide = None if guide is None else guide[[Cs.index(C) for C in rising]]
+    fits = dict(zip(rising, fit_path(blocks, n_classes, settings, rising, guide), strict=True))
     return [fits[C] for C in Cs]
 
 
@@ -68,12 +81,17 @@ def search(
             "Cross-validation needs a class of at least two rows; fit at one value of C instead."
         )
     tasks = [(split, replace(settings, l1_ratio=ratio)) for split in splits for ratio in l1_ratios]
-    run = partial(_score_path, data, n_classes, scorer or partial(_score, settings.scoring))
-    # Large data keeps every thread busy within one fold.
-    spread = thread_map if len(MemoryBlocks(X, y).blocks) <= 4 else map
-    results = []
+    run, blocks = partial(_score_path, data, n_classes, scorer), len(MemoryBlocks(X, y).blocks)
+    # Where one fold can use several threads, the first goes ahead, and its paths guide the others.
+    leading = len(l1_ratios) if blocks > 1 else 0
+    spread = thread_map if blocks <= 4 else map
+    results: list[tuple[Floats, Floats]] = []
+
+    def guided(number: int) -> tuple[Floats, Floats]:
+        return run(tasks[number], results[number % leading][1] if leading else None)
+
     with serial_blas, progress("Cross-validating", len(tasks)) as advance:
-        for result in spread(run, tasks):
+        for result in chain(map(run, tasks[:leading]), spread(guided, range(leading, len(tasks)))):
             results.append(result)
             advance(1)
     scored = np.concatenate([y[test] for _, test in splits])
@@ -109,23 +127,23 @@ def refit_best(
 def _stratified_splits(data: Block, settings: LogisticCVSettings) -> list[Split]:
     rows = np.arange(len(data.y)) if data.weights is None else np.flatnonzero(data.weights)
     folds = fold_numbers(data.y[rows], settings.cv, settings.seed)
-    return [(rows[folds != fold], rows[folds == fold]) for fold in range(folds.max() + 1)]
+    return [(rows.compress(folds != fold), rows.compress(folds == fold)) for fold in range(folds.max() + 1)]
 
 
 def _score_path(
-    data: Block, n_classes: int, scorer: Scorer, task: tuple[Split, LogisticCVSettings]
+    data: Block, n_classes: int, scorer: Scorer | None, task: _Task, guide: Floats | None = None
 ) -> tuple[Floats, Floats]:
     (X, y, weights), ((train, test), settings) = data, task
     # Rows are left out by a weight of 0, which copies nothing.
     training = np.bincount(train, minlength=len(y)) * (1.0 if weights is None else weights)
     if not training.any():
         raise LinsepError("A fold has no training row of positive weight; use other folds.")
-    fits = logistic_path(
-        X, y, n_classes, fold_settings(settings), settings.Cs, training.astype(np.float64, copy=False)
-    )
-    held_out = Block(X[test], y[test], None if weights is None else weights[test])
-    scores = list(thread_map(lambda fit: scorer(fit, held_out), fits))
-    return np.array(scores), rules_of(fits)
+    blocks = MemoryBlocks(X, y, training.astype(np.float64, copy=False))
+    fits = rising_path(blocks, n_classes, fold_settings(settings), settings.Cs, guide)
+    if scorer is None:
+        return mean_merits(settings.scoring, merit_totals(data, settings.scoring, fits, test)), rules_of(fits)
+    held_out = take_block(data, test)
+    return np.array(list(thread_map(lambda fit: scorer(fit, held_out), fits))), rules_of(fits)
 
 
 def fold_settings(settings: LogisticCVSettings) -> LogisticSettings:
@@ -134,31 +152,3 @@ def fold_settings(settings: LogisticCVSettings) -> LogisticSettings:
 
 def rules_of(fits: Sequence[Fit]) -> Floats:
     return np.array([np.column_stack([fit.coef, fit.intercept]) for fit in fits])
-
-
-def _score(scoring: str, fit: Fit, held_out: Block) -> float:
-    return mean_merit(scoring, class_merits(scoring, fit, held_out))
-
-
-def class_merits(scoring: str, fit: Fit, held_out: Block) -> Floats:
-    """Each class's sum of merit, and its weight. Those of several blocks add up."""
-    X, y, weights = held_out
-    weights = np.ones(len(y)) if weights is None else weights
-    scores = linear_scores(X, fit.coef, fit.intercept)
-    if scoring == "neg_log_loss" and scores.shape[1] == 1:
-        margins = scores[:, 0] * (2 * y - 1)
-        merits = np.minimum(margins, 0) - np.log1p(np.exp(-abs(margins)))
-    elif scoring == "neg_log_loss":
-        merits = fit.decision.log_probabilities(scores)[np.arange(len(y)), y]
-    else:
-        merits = fit.decision.classes(scores) == y
-    return np.array([np.bincount(y, values, max(len(fit.coef), 2)) for values in (weights * merits, weights)])
-
-
-def mean_merit(scoring: str, totals: Floats) -> float:
-    merits, weights = totals[:, totals[1] > 0]
-    if not len(weights):
-        return 0.0
-    return float(
-        (merits / weights).mean() if scoring == "balanced_accuracy" else merits.sum() / weights.sum()
-    )

@@ -8,32 +8,33 @@ import numpy as np
 
 from linsep.base.arrays import Bools, Floats
 from linsep.base.progress import progress
-from linsep.learn.blocks import Block
-from linsep.learn.fit import Fit
+from linsep.learn.blocks import Block, take_block
 from linsep.learn.folds import fold_numbers
-from linsep.learn.logistic.cv import Search, class_merits, fold_settings, mean_merit, refit_best, rules_of
-from linsep.learn.logistic.fit import fit_logistic_blocks, fit_path
+from linsep.learn.logistic.cv import Search, fold_settings, refit_best, rising_path, rules_of
+from linsep.learn.logistic.fit import fit_logistic_blocks
+from linsep.learn.logistic.merits import mean_merits, merit_totals
 from linsep.learn.logistic.settings import LogisticCVSettings
-from linsep.learn.stored import StoredBlocks, take_block
+from linsep.learn.stored import StoredBlocks
 
 
 def search_blocks(
     blocks: StoredBlocks, n_classes: int, settings: LogisticCVSettings, l1_ratios: Sequence[float]
 ) -> Search:
     """As `search`."""
-    rising, results = sorted(set(settings.Cs)), []
+    results: list[tuple[Floats, Floats]] = []
     with progress("Cross-validating", settings.cv * len(l1_ratios)) as advance:
         for fold in range(settings.cv):
             training, held_out = (
                 blocks.through(step, settings, fold) for step in (_without_fold, _only_fold)
             )
-            for ratio in l1_ratios:
-                path = fit_path(training, n_classes, fold_settings(replace(settings, l1_ratio=ratio)), rising)
-                fits = [path[rising.index(C)] for C in settings.Cs]
-                merits = held_out.total(_merits, settings.scoring, fits)
-                results.append(
-                    (np.array([mean_merit(settings.scoring, one) for one in merits]), rules_of(fits))
+            for number, ratio in enumerate(l1_ratios):
+                own, guide = (
+                    fold_settings(replace(settings, l1_ratio=ratio)),
+                    results[number][1] if fold else None,
                 )
+                fits = rising_path(training, n_classes, own, settings.Cs, guide)
+                totals = held_out.total(merit_totals, settings.scoring, fits)
+                results.append((mean_merits(settings.scoring, totals), rules_of(fits)))
                 advance(1)
     return refit_best(results, settings, l1_ratios, partial(fit_logistic_blocks, blocks, n_classes))
 
@@ -50,7 +51,3 @@ def _without_fold(settings: LogisticCVSettings, fold: int, number: int, block: B
 
 def _only_fold(settings: LogisticCVSettings, fold: int, number: int, block: Block) -> Block:
     return take_block(block, np.flatnonzero(_in_fold(settings, fold, number, block)))
-
-
-def _merits(block: Block, scoring: str, fits: Sequence[Fit]) -> Floats:
-    return np.array([class_merits(scoring, fit, block) for fit in fits])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Floats, Ints, Matrix
 from linsep.base.errors import LinsepError
 from linsep.learn.blocks import Blocks, MemoryBlocks
 from linsep.learn.checks import require_finite
@@ -33,7 +33,7 @@ def fit_logistic_blocks(
     blocks: Blocks, n_classes: int, settings: LogisticSettings, start: Floats | None = None
 ) -> Fit:
     """Nothing is kept for a row between passes, so memory does not grow with the rows."""
-    return fit_path(blocks, n_classes, settings, [settings.C], start)[0]
+    return fit_path(blocks, n_classes, settings, [settings.C], None if start is None else start[None])[0]
 
 
 def fit_path(
@@ -41,22 +41,25 @@ def fit_path(
     n_classes: int,
     settings: LogisticSettings,
     Cs: Sequence[float],
-    start: Floats | None = None,
+    guide: Floats | None = None,
 ) -> list[Fit]:
-    """A fit for each C, in the order given, each starting from the one before."""
-    if isinstance(blocks, MemoryBlocks) and _quicker_dense(blocks.whole.X):
+    """A fit for each C, in the order given, each starting from the one before.
+
+    `guide` has the rule of a similar problem at each C. The path starts at its first, and copies its moves.
+    """
+    if isinstance(blocks, MemoryBlocks) and blocks.sparse and _quicker_dense(blocks.whole.X):
         blocks = MemoryBlocks(blocks.whole.X.toarray(), *blocks.whole[1:])
     if n_classes <= 2 or settings.multiclass == "joint":
         targets = [Target(n_classes if n_classes > 2 else 1)]
     else:
         targets = [Target(1, positive) for positive in range(n_classes)]
-    starts = [None] * len(targets) if start is None else np.split(start, len(targets))
+    guides = [None] * len(targets) if guide is None else np.split(guide, len(targets), axis=1)
     try:
         paths = [
             [_firth(blocks, target, settings)] * len(Cs)
             if settings.firth
-            else solve_path(target, blocks, settings, Cs, rule)
-            for target, rule in zip(targets, starts, strict=True)
+            else solve_path(target, blocks, settings, Cs, rules)
+            for target, rules in zip(targets, guides, strict=True)
         ]
     except NotFinite:
         if isinstance(blocks, MemoryBlocks):
@@ -70,7 +73,7 @@ def fit_path(
 def _quicker_dense(X: Matrix) -> bool:
     """A stored value costs a pass as much as four dense ones, and a sparse row as much as twenty."""
     rows, columns = X.shape
-    return is_sparse(X) and rows * columns <= min(4 * X.size + 20 * rows, _MAX_DENSIFIED_VALUES)
+    return rows * columns <= min(4 * X.size + 20 * rows, _MAX_DENSIFIED_VALUES)
 
 
 def _firth(blocks: Blocks, target: Target, settings: LogisticSettings) -> Outcome:
@@ -98,9 +101,8 @@ def _combine(outcomes: list[Outcome], settings: LogisticSettings, C: float) -> F
         rule = np.concatenate([outcome.weights for outcome in outcomes])
         n_iter = max(outcome.n_iter for outcome in outcomes)
         stop_reason = max((outcome.stop_reason for outcome in outcomes), key=_BEST_TO_WORST.index)
-    histories = [outcome.history for outcome in outcomes if outcome.history]
-    history = {
-        name: np.column_stack([np.pad(one[name], (0, n_iter - len(one[name])), "edge") for one in histories])
-        for name in (histories[0] if histories else ())
-    }
+    history = {}
+    for name in outcomes[0].history or ():
+        series = [outcome.history[name] for outcome in outcomes if outcome.history]
+        history[name] = np.column_stack([np.pad(one, (0, n_iter - len(one)), "edge") for one in series])
     return Fit(rule[:, :-1].copy(), rule[:, -1].copy(), settings.decision, n_iter, stop_reason, history)

@@ -4,6 +4,7 @@ A solver sees z = (x - centre)·units, then a constant for the intercept. That c
 a column's offset and scale from costing digits. Its weights w are flat: (outputs, columns + 1) unrolled.
 """
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ class Penalty(NamedTuple):
 
     def at(self, w: Floats) -> float:
         return float((self.ridge * w).dot(w) / 2 + (0 if self.l1 is None else self.l1 @ abs(w)))
+
+    def fall(self, w: Floats, gradient: Floats, step: Floats) -> float:
+        """What a step promises, from the gradient of all but the L1 term."""
+        return -float(gradient.dot(step) + (0 if self.l1 is None else self.l1 @ (abs(w + step) - abs(w))))
 
     @property
     def absent(self) -> bool:
@@ -45,7 +50,8 @@ class Frame(NamedTuple):
     def to_rule(self, w: Floats) -> Floats:
         """(outputs, columns + 1) in the units of the data, the intercept last."""
         rule = w.reshape(-1, len(self.units)) * self.units
-        rule[:, -1] -= rule.dot(self.centre)
+        intercepts = rule[:, -1]
+        intercepts -= rule.dot(self.centre)
         return rule
 
     def from_rule(self, rule: Floats) -> Floats:
@@ -56,7 +62,7 @@ class Frame(NamedTuple):
 
 def least_spread(settings: LogisticSettings) -> float:
     """Narrower columns are not stretched further: their units, or their penalty, would overflow."""
-    return 1e-300 if settings.standardize or np.isinf(settings.C) else 1e-50
+    return 1e-300 if settings.standardize or inf == settings.C else 1e-50
 
 
 def scaled_frame(moments: Moments, settings: LogisticSettings) -> Frame:

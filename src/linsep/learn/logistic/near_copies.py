@@ -26,10 +26,8 @@ _CHUNK_VALUES = 1 << 17
 
 def could_hide(frame: Frame, C: float, weight: float) -> bool:
     """Whether two columns have so weak a penalty that huge opposite weights on them would cost little."""
-    return (
-        np.count_nonzero((frame.sizes < (_WEAK * C * weight) ** 0.5) & (frame.units > 0))
-        > 1 + frame.units[-1]
-    )
+    weak = frame.sizes < (_WEAK * C * weight) ** 0.5
+    return np.count_nonzero(weak) > 2 and np.count_nonzero(frame.units[:-1][weak[:-1]]) > 1
 
 
 def has_near_copies(blocks: Blocks, frame: Frame, gram: Floats, C: float) -> bool:

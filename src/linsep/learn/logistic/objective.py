@@ -1,5 +1,6 @@
 """The logistic loss, its gradient and its curvature, as sums over blocks of rows."""
 
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -81,11 +82,12 @@ class Objective(NamedTuple):
 
 def cold_start(frame: Frame, target: Target, class_weights: Floats) -> Floats:
     """The best rule that ignores the columns."""
-    w = np.zeros((target.outputs, len(frame.units)))
+    size, totals = len(frame.units), class_weights.tolist()
+    w, floor = np.zeros(target.outputs * size), 1e-16 * sum(totals) + 1e-320
     if frame.units[-1]:
-        logs = np.log(class_weights + 1e-16 * class_weights.sum())
-        w[:, -1] = logs[-target.outputs :] - logs[0]
-    return w.ravel()
+        for output, total in enumerate(totals[-target.outputs :], 1):
+            w[output * size - 1] = log((total + floor) / (totals[0] + floor))
+    return w
 
 
 def measure_block(
@@ -104,15 +106,16 @@ def measure_block(
     coef, gradient = (sums.transpose(1, 2, 0) if sparse else sums)[:, :outputs, : columns + 1]
     coef[:] = rule
     bias_sums, residuals = np.zeros(outputs), np.empty((outputs if plan else 0, rows))
+    squares = np.empty(rows if plan and plan.share < 1 else 0)
     loss, wrong = logistic_pass(
-        X, y, kernel_weights(block.weights), target.positive, frame.centre, sums, rule[:, -1].copy(),
-        bias_sums, residuals, work,
+        X, y, kernel_weights(block.weights), target.positive, frame.centre, frame.units, sums,
+        rule[:, -1].copy(), bias_sums, residuals, squares, work,
     )  # fmt: skip
     with np.errstate(invalid="ignore", over="ignore"):
         gradient = gradient - bias_sums[:, None] * frame.centre if sparse else gradient
         gradient[:, columns] = bias_sums
         gradient *= frame.units
-        curvature = plan and block_curvature(X, y, block.weights, frame, residuals, plan)
+        curvature = plan and block_curvature(X, y, block.weights, frame, residuals, squares, plan)
     return Measure(loss, wrong, gradient.ravel(), curvature)
 
 

@@ -10,6 +10,7 @@ from linsep.learn.decision import Decision
 SOLVERS = ("auto", "gd", "adam")
 SCORINGS = ("neg_log_loss", "accuracy", "balanced_accuracy")
 DEFAULT_CS = tuple(10.0**power for power in range(-4, 6))
+_DECISIONS = {"joint": Decision("joint"), "ovr": Decision("ovr")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +35,7 @@ class SharedSettings:
 
     @property
     def decision(self) -> Decision:
-        return Decision("ovr" if self.multiclass == "ovr" else "joint")
+        return _DECISIONS[self.multiclass]
 
 
 @dataclass(frozen=True, kw_only=True)

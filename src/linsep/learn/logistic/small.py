@@ -1,6 +1,7 @@
 """Small problems: Newton's method in one compiled call, with the GIL released."""
 
 from collections.abc import Iterator, Sequence
+from math import inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -42,10 +43,10 @@ class SmallTable(NamedTuple):
 def small_table(block: Block, settings: LogisticSettings) -> SmallTable:
     X, y, weights = block
     X = np.asarray(as_dense(X), np.float64)
-    if not all_finite(X):
-        raise NotFinite
     if weights is None:
-        weights = np.ones(len(y))
+        (weights := np.empty(len(y))).fill(1.0)
+    elif not all_finite(X):  # rows of weight 0 too
+        raise NotFinite
     else:
         kept = weights > 0
         X, y, weights = X[kept], y[kept], weights[kept].astype(np.float64, copy=False)
@@ -53,6 +54,8 @@ def small_table(block: Block, settings: LogisticSettings) -> SmallTable:
     Z, frame = np.empty((size, len(y))), Frame(np.empty(size), np.empty(size), np.empty(size))
     centred, standardize = bool(settings.fit_intercept), bool(settings.standardize)
     weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame[:3], Z)
+    if not isfinite(weight):
+        raise NotFinite
     return SmallTable(Z, y, weights, weight, frame)
 
 
@@ -69,7 +72,7 @@ def small_path(
         ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)
         lasso = None if l1 is None else lasso_of(l1)
         # With no penalty, a warm start may lie so far out that a separation no longer shows.
-        for begin in (cold,) if w is cold or np.isinf(C) else (w, cold):
+        for begin in (cold,) if w is cold or inf == C else (w, cold):
             w = begin.copy()
             steps, reason = newton(data, weight, ridge, lasso, w, *limits, *room)
             if reason != MAX_ITER or steps == settings.max_iter:  # or else it is stuck, far from the data
