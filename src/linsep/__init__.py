@@ -50,7 +50,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'linsep' has no attribute {name!r}")
-    return getattr(import_module(f"linsep.{_HOMES[name]}"), name)
+    globals()[name] = found = getattr(import_module(f"linsep.{_HOMES[name]}"), name)
+    return found
 
 
 def __dir__() -> list[str]:

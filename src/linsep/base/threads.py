@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
@@ -30,10 +30,14 @@ def thread_count() -> int:
     return _limit.get() or _cores()
 
 
+def limit_threads(n_jobs: int | None) -> AbstractContextManager[None]:
+    """Apply `n_jobs`: -1 is every core, -2 all but one, and None changes nothing."""
+    return _limited(max(1, _cores() + 1 + n_jobs) if n_jobs < 0 else n_jobs) if n_jobs else nullcontext()
+
+
 @contextmanager
-def limit_threads(n_jobs: int | None) -> Iterator[None]:
-    """Apply `n_jobs`: None or -1 is every core, -2 all but one."""
-    token = _limit.set(max(1, _cores() + 1 + n_jobs) if n_jobs and n_jobs < 0 else n_jobs or _limit.get())
+def _limited(threads: int) -> Iterator[None]:
+    token = _limit.set(threads)
     try:
         yield
     finally:

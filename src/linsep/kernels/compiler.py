@@ -94,6 +94,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function)
 
 
+def merged(function: Callable[..., Any]) -> Any:
+    """A large helper with one caller. Its code joins the caller's, and so is not compiled twice."""
+    return numba.njit(inline="always", **OPTIONS)(function)
+
+
 class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         if cache_root() is None:

@@ -6,8 +6,6 @@ The table is copied, rescaled and transposed, so that every loop runs along the 
 from math import inf, nan, sqrt
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from linsep.kernels.compiler import helper, kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, margin_changes, softmax_loss
 
@@ -22,31 +20,32 @@ class SmallData(NamedTuple):
     work: Any
 
 
-def small_data(Z: Any, y: Any, weights: Any, positive: int, outputs: int) -> SmallData:
-    room = np.empty((outputs, len(y))), np.empty((outputs, len(y))), np.empty((SCRATCH_ROWS, len(y)))
-    return SmallData(Z, y, weights, positive, *room)
+def table_rows(size: int, outputs: int) -> int:
+    """One array holds the rows' weights, then Z, then the room of `SmallData`."""
+    return 1 + size + 2 * outputs + SCRATCH_ROWS
 
 
 @kernel
 def rescale(
     X: Any,
-    weights: Any,
+    given: Any,
     centred: bool,
     standardize: bool,
     floor: float,
     centres: Any,
     units: Any,
     sizes: Any,
-    Z: Any,
+    table: Any,
 ) -> float:
-    """Fill Z and the three arrays of a `Frame` (see learn/logistic/frame.py).
+    """Fill `table` and the three arrays of a `Frame` (see learn/logistic/frame.py).
 
     Returns the weight of all rows, or NaN if a value is not finite. The centre is the value nearest the
     mean, so that one wild value costs the others no digits.
     """
     rows, columns = X.shape
-    total, finite = 0.0, True
+    weights, Z, total, finite = table[0], table[1:], 0.0, True
     for i in range(rows):
+        weights[i] = given[i] if len(given) else 1.0
         total += weights[i]
         Z[columns, i] = centred
     centres[columns], units[columns], sizes[columns] = 0.0, centred, 0.0

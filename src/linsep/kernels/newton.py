@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from linsep.kernels.compiler import OPTIONS, kernel
+from linsep.kernels.compiler import OPTIONS, merged
 from linsep.kernels.logistic_small import small_measure, small_movement
 from linsep.kernels.quadratic import factorise, lasso_step, substitute
 
@@ -35,7 +35,7 @@ overload(measure, **_OVERLOAD)(lambda data, w, gradient, hessian: small_measure)
 overload(movement, **_OVERLOAD)(lambda data, w, step: small_movement)
 
 
-@kernel
+@merged
 def newton(
     data: Any,
     weight: float,

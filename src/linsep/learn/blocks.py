@@ -51,15 +51,10 @@ class MemoryBlocks(Blocks):
         self.n_rows, self.n_columns = X.shape
         self.sparse = is_sparse(X)
         self.whole = Block(X, y, weights)
-        # A block returns sums per column, which must stay small beside the block itself.
-        room = X.size // max(MIN_BLOCK_VALUES, 32 * self.n_columns)
+        self.blocks = [self.whole]
         # Two small blocks would spend their gain waiting on each other for the GIL.
-        doublings = room.bit_length() - 1 if room and X.size >= 4 * MIN_BLOCK_VALUES else 0
-        # Eight times the data gets twice the blocks.
-        count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
-        self.blocks = (
-            [self.whole] if count == 1 else [slice_block(self.whole, *cut) for cut in _cuts(X, count)]
-        )
+        if X.size >= 4 * MIN_BLOCK_VALUES and len(cuts := _cuts(X)) > 1:
+            self.blocks = [slice_block(self.whole, *cut) for cut in cuts]
 
     def map(self, function: Callable[..., Result], *args: Any) -> Iterator[Result]:
         if len(self.blocks) == 1:
@@ -70,14 +65,18 @@ class MemoryBlocks(Blocks):
             yield from thread_map(lambda block: function(block, *args), self.blocks)
 
 
-def _cuts(X: Matrix, count: int) -> Iterator[tuple[int, int]]:
+def _cuts(X: Matrix) -> list[tuple[int, int]]:
     """Ranges of rows that take equally long: sparse rows may be much longer in one part than in another."""
-    rows = X.shape[0]
+    rows, columns = X.shape
+    # A block returns sums per column, which must stay small beside the block itself.
+    doublings = max((X.size // max(MIN_BLOCK_VALUES, 32 * columns)).bit_length() - 1, 0)
+    # Eight times the data gets twice the blocks.
+    count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
     cuts = [rows * index // count for index in range(count)]
     if is_sparse(X):
         work = X.indptr + _ROW_COST * np.arange(rows + 1)
         cuts = work.searchsorted(work[-1] * np.arange(count) // count).tolist()
-    return pairwise(sorted({*cuts, rows}))
+    return list(pairwise(sorted({*cuts, rows})))
 
 
 def add_up(parts: Iterable[Result]) -> Result:

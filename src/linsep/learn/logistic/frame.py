@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linsep.base.arrays import Bools, Floats
+from linsep.kernels.frame import fill_rule
 from linsep.learn.logistic.settings import LogisticSettings
 from linsep.learn.moments import Moments
 
@@ -49,9 +50,8 @@ class Frame(NamedTuple):
 
     def to_rule(self, w: Floats) -> Floats:
         """(outputs, columns + 1) in the units of the data, the intercept last."""
-        rule = w.reshape(-1, len(self.units)) * self.units
-        intercepts = rule[:, -1]
-        intercepts -= rule.dot(self.centre)
+        rule = np.empty((w.size // len(self.units), len(self.units)))
+        fill_rule(self.centre, self.units, w.ravel(), rule)
         return rule
 
     def from_rule(self, rule: Floats) -> Floats:

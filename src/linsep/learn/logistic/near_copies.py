@@ -26,8 +26,10 @@ _CHUNK_VALUES = 1 << 17
 
 def could_hide(frame: Frame, C: float, weight: float) -> bool:
     """Whether two columns have so weak a penalty that huge opposite weights on them would cost little."""
-    weak = frame.sizes < (_WEAK * C * weight) ** 0.5
-    return np.count_nonzero(weak) > 2 and np.count_nonzero(frame.units[:-1][weak[:-1]]) > 1
+    sizes, weak = frame.sizes[:-1], (_WEAK * C * weight) ** 0.5
+    if len(sizes) < 2 or sizes[sizes.argmin()] >= weak:  # the usual case, and quick to see
+        return False
+    return np.count_nonzero(frame.units[:-1][sizes < weak]) > 1
 
 
 def has_near_copies(blocks: Blocks, frame: Frame, gram: Floats, C: float) -> bool:

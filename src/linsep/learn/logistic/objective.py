@@ -1,11 +1,11 @@
 """The logistic loss, its gradient and its curvature, as sums over blocks of rows."""
 
-from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints, is_sparse
+from linsep.kernels.frame import fill_cold_start
 from linsep.kernels.logistic_loss import margin_changes
 from linsep.kernels.logistic_pass import logistic_pass, pass_room
 from linsep.kernels.rows import kernel_view, read_only
@@ -65,7 +65,9 @@ class Objective(NamedTuple):
         return float(self.class_weights.sum())
 
     def cold_start(self) -> Floats:
-        return cold_start(self.frame, self.target, self.class_weights)
+        w = np.empty(self.target.outputs * len(self.frame.units))
+        fill_cold_start(self.frame.units, self.class_weights, w)
+        return w
 
     def measure(self, w: Floats, plan: CurvaturePlan | None = None) -> Measure:
         found = self.blocks.total(measure_block, self.frame, self.target, w, plan)
@@ -78,16 +80,6 @@ class Objective(NamedTuple):
         rules = np.vstack([self.frame.to_rule(w), self.frame.to_rule(step)])
         fall, rise = np.max(list(self.blocks.map(_block_movement, self.target, rules)), axis=0)
         return fall, rise
-
-
-def cold_start(frame: Frame, target: Target, class_weights: Floats) -> Floats:
-    """The best rule that ignores the columns."""
-    size, totals = len(frame.units), class_weights.tolist()
-    w, floor = np.zeros(target.outputs * size), 1e-16 * sum(totals) + 1e-320
-    if frame.units[-1]:
-        for output, total in enumerate(totals[-target.outputs :], 1):
-            w[output * size - 1] = log((total + floor) / (totals[0] + floor))
-    return w
 
 
 def measure_block(

@@ -43,7 +43,7 @@ def solve_path(
         and isinstance(blocks, MemoryBlocks)
         and is_small(blocks.n_rows, blocks.n_columns, target.outputs)
     ):
-        table = small_table(blocks.whole, settings)
+        table = small_table(blocks.whole, target.outputs, settings)
         frame, weight = table.frame, table.weight
         if (
             may_rotate
@@ -51,7 +51,7 @@ def solve_path(
             and has_near_copies(blocks, frame, table.gram(), weakest)
         ):
             return list(_rotated_path(target, blocks, settings, Cs, Triangle.of(blocks, frame, weight)))
-        return list(small_path(table, target, settings, Cs, None if guide is None else guide[0]))
+        return small_path(table, target, settings, Cs, guide)
     with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
         plain = not (auto or settings.standardize)

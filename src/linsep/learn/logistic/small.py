@@ -1,21 +1,23 @@
 """Small problems: Newton's method in one compiled call, with the GIL released."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints, as_dense
-from linsep.kernels.logistic_small import rescale, small_data
-from linsep.kernels.newton import MAX_ITER, STOP_REASONS, newton
+from linsep.kernels.logistic_small import rescale, table_rows
+from linsep.kernels.newton import STOP_REASONS
 from linsep.kernels.quadratic import lasso_of
 from linsep.kernels.rows import read_only
+from linsep.kernels.small_newton import VECTORS, small_newton
 from linsep.learn.blocks import Block
 from linsep.learn.checks import all_finite
 from linsep.learn.logistic.frame import Frame, least_spread
-from linsep.learn.logistic.objective import NotFinite, Outcome, Target, cold_start
+from linsep.learn.logistic.objective import NotFinite, Outcome, Target
 from linsep.learn.logistic.settings import LogisticSettings
+from linsep.learn.moments import kernel_weights
 
 _MAX_VALUES = 1 << 18
 _MAX_STEP_WORK = 3e6  # multiplications
@@ -30,51 +32,53 @@ def is_small(rows: int, columns: int, outputs: int) -> bool:
 class SmallTable(NamedTuple):
     """The rows that count, rescaled."""
 
-    Z: Floats  # (columns + 1, rows)
+    table: Floats  # see `table_rows`
     y: Ints
-    weights: Floats
     weight: float
     frame: Frame
 
     def gram(self) -> Floats:
-        return (self.Z * self.weights) @ self.Z.T
+        Z = self.table[1 : 1 + len(self.frame.units)]
+        return (Z * self.table[0]) @ Z.T
 
 
-def small_table(block: Block, settings: LogisticSettings) -> SmallTable:
+def small_table(block: Block, outputs: int, settings: LogisticSettings) -> SmallTable:
     X, y, weights = block
     X = np.asarray(as_dense(X), np.float64)
-    if weights is None:
-        (weights := np.empty(len(y))).fill(1.0)
-    elif not all_finite(X):  # rows of weight 0 too
-        raise NotFinite
-    else:
+    if weights is not None:
+        if not all_finite(X):  # rows of weight 0 too
+            raise NotFinite
         kept = weights > 0
-        X, y, weights = X[kept], y[kept], weights[kept].astype(np.float64, copy=False)
+        X, y, weights = X[kept], y[kept], weights[kept]
     size = X.shape[1] + 1
-    Z, frame = np.empty((size, len(y))), Frame(np.empty(size), np.empty(size), np.empty(size))
-    centred, standardize = bool(settings.fit_intercept), bool(settings.standardize)
-    weight = rescale(read_only(X), weights, centred, standardize, least_spread(settings), *frame[:3], Z)
+    table = np.empty((table_rows(size, outputs), len(y)))
+    centre, units, sizes = np.empty(size), np.empty(size), np.empty(size)
+    weight = rescale(
+        read_only(X), kernel_weights(weights), bool(settings.fit_intercept), bool(settings.standardize),
+        least_spread(settings), centre, units, sizes, table,
+    )  # fmt: skip
     if not isfinite(weight):
         raise NotFinite
-    return SmallTable(Z, y, weights, weight, frame)
+    return SmallTable(table, y.astype(np.int32), weight, Frame(centre, units, sizes))
 
 
 def small_path(
-    table: SmallTable, target: Target, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
-) -> Iterator[Outcome]:
-    (Z, y, weights, weight, frame), outputs = table, target.outputs
-    data = small_data(Z, read_only(y.astype(np.int32, copy=False)), weights, target.positive, outputs)
-    w = cold = cold_start(frame, target, target.class_weights(y, weights))
-    room = np.empty((1, len(w), len(w))), np.empty((3, len(w)))
-    limits = float(settings.tol), int(settings.max_iter)
-    w = w if start is None else frame.from_rule(start)
+    small: SmallTable, target: Target, settings: LogisticSettings, Cs: Sequence[float], guide: Floats | None
+) -> list[Outcome]:
+    (table, y, weight, frame), (outputs, positive), outcomes = small, target, []
+    size = outputs * len(frame.units)
+    vectors, hessian, warm = np.empty((VECTORS, size)), np.empty((1, size, size)), guide is not None
+    if guide is not None:
+        vectors[0] = frame.from_rule(guide[0])
     for C in Cs:
         ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)
         lasso = None if l1 is None else lasso_of(l1)
+        rule = np.empty((outputs, len(frame.units)))
         # With no penalty, a warm start may lie so far out that a separation no longer shows.
-        for begin in (cold,) if w is cold or inf == C else (w, cold):
-            w = begin.copy()
-            steps, reason = newton(data, weight, ridge, lasso, w, *limits, *room)
-            if reason != MAX_ITER or steps == settings.max_iter:  # or else it is stuck, far from the data
-                break
-        yield Outcome(frame.to_rule(w), steps, STOP_REASONS[reason])
+        steps, reason = small_newton(
+            table, y, positive, weight, frame.centre, frame.units, ridge, lasso,
+            float(settings.tol), int(settings.max_iter), bool(warm and inf > C), vectors, hessian, rule,
+        )  # fmt: skip
+        outcomes.append(Outcome(rule, steps, STOP_REASONS[reason]))
+        warm = True
+    return outcomes
