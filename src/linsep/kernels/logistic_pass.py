@@ -1,7 +1,8 @@
 """One pass over rows for the logistic loss and its gradient. A tile of rows is read from memory once.
 
 `sums` holds the weights, and then their gradient. For a dense X it is (2, outputs, columns). For CSR
-it is (columns, 2, outputs), so that one cache line holds both. Only a dense X has `centre` taken off it.
+it is (columns, 2, outputs), so that one cache line holds both. The last column is the intercept's.
+A dense X is centred as it is read; for CSR, the sums are centred afterwards.
 """
 
 from typing import Any
@@ -19,10 +20,10 @@ from linsep.kernels.quads import (
     store_quad,
     zero_quad,
 )
-from linsep.kernels.rows import Csr, U, by_storage, strided_dot_ahead
+from linsep.kernels.rows import Csr, U, by_storage, fetching_dot
 
 _WORK_ROWS = SCRATCH_ROWS + 1
-_AHEAD = 3  # rows
+_AHEAD = 256  # stored values
 
 
 def _sparse_scores(X: Any, start: int, stop: int, centre: Any, sums: Any, scores: Any) -> None:
@@ -30,8 +31,7 @@ def _sparse_scores(X: Any, start: int, stop: int, centre: Any, sums: Any, scores
     for i in range(stop - start):
         first, last = U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)])
         if outputs == 1:
-            coming = min(start + i + _AHEAD, len(X.indptr) - 2)
-            scores[0, i] = strided_dot_ahead(X, start + i, sums.flat, U(2), coming)
+            scores[0, i] = fetching_dot(X, start + i, sums.flat, U(2), first + U(_AHEAD), ~U(0))[0]
             continue
         for k in range(0, outputs, 4):
             totals = zero_quad()
@@ -67,6 +67,16 @@ def _sparse_squares(X: Any, start: int, stop: int, centre: Any, units: Any, smal
         small[i] = total
 
 
+def _dense_cell(X: Any, sums: Any, part: int, k: int, j: int) -> int:
+    return U((part * sums.shape[1] + k) * sums.shape[2] + j)
+
+
+def _sparse_cell(X: Any, sums: Any, part: int, k: int, j: int) -> int:
+    return U((j * 2 + part) * sums.shape[2] + k)
+
+
+_cell = by_storage(_dense_cell, _sparse_cell)  # the place in sums.flat of a weight (part 0) or its gradient
+_centres_late = by_storage(lambda X: False, lambda X: True)
 _tile_squares = by_storage(square_rows, _sparse_squares)
 _tile_scores = by_storage(dot_rows, _sparse_scores)
 _tile_add = by_storage(add_rows, _sparse_add)
@@ -80,19 +90,26 @@ def logistic_pass(
     positive: int,
     centre: Any,
     units: Any,
-    sums: Any,
-    bias: Any,
-    bias_gradient: Any,
+    w: Any,
+    gradient: Any,
     residuals: Any,
     squares: Any,
+    sums: Any,
     work: Any,
 ) -> tuple[float, float]:
-    """Add to the gradients, and return the loss and the weight of the wrong rows.
+    """Fill `gradient`, and return the loss and the weight of the wrong rows, at the weights w of a `Frame`.
 
     Unless empty, `residuals` receives weight·(p - target) as (outputs, rows), and `squares` each row's
     |(x - centre)·units|², for CSR less that of an empty row. `sums` and `work` come from `pass_room`.
     """
-    outputs, tile = len(bias), work.shape[1]
+    size, tile = len(units), work.shape[1]
+    outputs = len(w) // size
+    for k in range(outputs):
+        shift = 0.0
+        for j in range(size):
+            sums.flat[_cell(X, sums, 0, k, j)] = weight = w[U(k * size + j)] * units[j]
+            shift += weight * centre[j] if _centres_late(X) else 0.0
+        sums.flat[_cell(X, sums, 0, k, size - 1)] -= shift
     tile_weights, scratch, padded = work[0], work[1:], work[_WORK_ROWS:]
     scores = padded[:outputs]
     loss = wrong = 0.0
@@ -101,7 +118,7 @@ def logistic_pass(
         stop = start + count
         _tile_scores(X, start, stop, centre, sums, padded)
         for k in range(outputs):
-            shift = bias[k]
+            shift = sums.flat[_cell(X, sums, 0, k, size - 1)]
             for i in range(tile):
                 scores[k, i] = scores[k, i] + shift if i < count else 0.0
         for i in range(count):
@@ -116,7 +133,7 @@ def logistic_pass(
             total = 0.0
             for i in range(count):
                 total += scores[k, i]
-            bias_gradient[k] += total
+            sums.flat[_cell(X, sums, 1, k, size - 1)] += total
         for k in range(len(residuals)):
             for i in range(count):
                 residuals[k, U(start + i)] = scores[k, i]
@@ -124,6 +141,11 @@ def logistic_pass(
             _tile_squares(X, start, stop, centre, units, tile_weights)
             for i in range(count):
                 squares[U(start + i)] = tile_weights[i]
+    for k in range(outputs):
+        total = sums.flat[_cell(X, sums, 1, k, size - 1)]
+        for j in range(size):
+            shift = total * centre[j] if _centres_late(X) else 0.0
+            gradient[U(k * size + j)] = (sums.flat[_cell(X, sums, 1, k, j)] - shift) * units[j]
     return loss, wrong
 
 

@@ -6,8 +6,12 @@ The table is copied, rescaled and transposed, so that every loop runs along the 
 from math import inf, nan, sqrt
 from typing import Any, NamedTuple
 
-from linsep.kernels.compiler import helper, kernel
+import numpy as np
+
+from linsep.kernels.compiler import helper, inlined, kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, margin_changes, softmax_loss
+
+_ALL_BUT_SIGN = 2**63 - 1
 
 
 class SmallData(NamedTuple):
@@ -23,6 +27,12 @@ class SmallData(NamedTuple):
 def table_rows(size: int, outputs: int) -> int:
     """One array holds the rows' weights, then Z, then the room of `SmallData`."""
     return 1 + size + 2 * outputs + SCRATCH_ROWS
+
+
+@inlined
+def _size_bits(value: float) -> int:
+    """An integer that sorts as |value| does, NaN last. Unlike floats, integers' extremes vectorise."""
+    return np.float64(value).view(np.int64) & _ALL_BUT_SIGN
 
 
 @kernel
@@ -48,19 +58,28 @@ def rescale(
         weights[i] = given[i] if len(given) else 1.0
         total += weights[i]
         Z[columns, i] = centred
+        for j in range(columns):
+            Z[j, i] = X[i, j]
+    share = 1 / total
     centres[columns], units[columns], sizes[columns] = 0.0, centred, 0.0
     for j in range(columns):
-        mean = centre = reach = variance = 0.0
+        mean = centre = variance = 0.0
         if centred:
-            centre = X[0, j]
             for i in range(rows):
-                mean += weights[i] / total * X[i, j]
+                mean += weights[i] * share * Z[j, i]
+            nearest = _ALL_BUT_SIGN
             for i in range(rows):
-                centre = X[i, j] if abs(X[i, j] - mean) < abs(centre - mean) else centre
+                nearest = min(nearest, _size_bits(Z[j, i] - mean))
+            for i in range(rows):
+                if _size_bits(Z[j, i] - mean) == nearest:
+                    centre = Z[j, i]
+                    break
+        farthest = 0
         for i in range(rows):
-            Z[j, i] = X[i, j] - centre
-            reach = max(reach, abs(Z[j, i]))
-            finite &= abs(Z[j, i]) < inf
+            Z[j, i] -= centre
+            farthest = max(farthest, _size_bits(Z[j, i]))
+        reach = np.int64(farthest).view(np.float64)
+        finite &= reach < inf
         unit = 1 / max(reach, floor) if reach > 0 else 0.0
         mean = 0.0
         for i in range(rows):

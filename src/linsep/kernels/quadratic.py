@@ -64,16 +64,6 @@ def substitute(L: Any, x: Any) -> None:
 
 
 @kernel
-def add_then_dot(x: Any, amount: float, added: Any, other: Any) -> float:
-    """x += amount·added, and then x·other: a step of L-BFGS's recursion."""
-    total = 0.0
-    for j in range(len(x)):
-        x[j] = value = x[j] + amount * added[j]
-        total += value * other[j]
-    return total
-
-
-@kernel
 def sweep(H: Any, terms: Any, signs: Any, l1: Any, x: Any, slope: Any, along: Any) -> float:
     """One round of coordinate descent on x = w + d. Returns at least how much the model fell.
 

@@ -36,8 +36,11 @@ def kernel_view(X: Matrix) -> Any:
     """A design as kernels take it. A C-ordered array or a CSR matrix is not copied."""
     if not is_sparse(X):
         return read_only(X)
-    indices, indptr = (read_only(index).view(f"u{index.itemsize}") for index in (X.indices, X.indptr))
-    return Csr(read_only(X.data), indices, indptr)
+    return Csr(read_only(X.data), _unsigned(X.indices), _unsigned(X.indptr))
+
+
+def _unsigned(indices: Any) -> Any:
+    return read_only(indices).view(np.uint32 if indices.itemsize == 4 else np.uint64)
 
 
 def by_storage(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Any:
@@ -112,14 +115,19 @@ def _dense_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
 
 
 def _sparse_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
-    return strided_dot_ahead(X, row, w, U(1), coming)
+    first, end = U(X.indptr[U(coming)]), X.indptr[U(coming + 1)] + U(_LINE_VALUES)
+    total, fetched = fetching_dot(X, row, w, U(1), first, end)
+    _prefetch_stored(X, fetched, end)
+    return total
 
 
 @inlined
-def strided_dot_ahead(X: Any, row: int, w: Any, stride: int, coming: int) -> float:
-    """A line of the coming row is fetched for each line read: a burst would overlap with nothing."""
-    at, stop, fetched = U(X.indptr[U(row)]), U(X.indptr[U(row + 1)]), U(X.indptr[U(coming)])
-    end, totals = X.indptr[U(coming + 1)] + U(_LINE_VALUES), zero_quad()
+def fetching_dot(X: Any, row: int, w: Any, stride: int, fetched: int, end: int) -> tuple[float, int]:
+    """x·w[::stride] of a CSR row, and how far it got in prefetching the stored values up to `end`.
+
+    A line is fetched for each line read: a burst would overlap with nothing.
+    """
+    at, stop, totals = U(X.indptr[U(row)]), U(X.indptr[U(row + 1)]), zero_quad()
     while at + U(_LINE_VALUES) <= stop:
         prefetch(X.data, min(fetched, end) * U(X.data.itemsize))
         prefetch(X.indices, min(fetched, end) * U(X.indices.itemsize))
@@ -129,8 +137,7 @@ def strided_dot_ahead(X: Any, row: int, w: Any, stride: int, coming: int) -> flo
             weights = quad_of(w[stride * a], w[stride * b], w[stride * c], w[stride * d])
             totals = add_product(totals, load_quad(X.data, at), weights)
             at += U(4)
-    _prefetch_stored(X, fetched, end)
-    return sum_quad(totals) + _stored_dot(X, at, stop, w, stride)
+    return sum_quad(totals) + _stored_dot(X, at, stop, w, stride), fetched
 
 
 def _dense_add(X: Any, row: int, amount: float, w: Any) -> None:

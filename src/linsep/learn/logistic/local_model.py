@@ -1,12 +1,11 @@
 """A quadratic model of the objective: a rough Hessian, corrected by L-BFGS from the latest steps."""
 
-from collections import deque
-
 import numpy as np
 
 from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.threads import thread_map
-from linsep.kernels.quadratic import add_then_dot, factorise, lasso_of, lasso_step, substitute, sweep
+from linsep.kernels.lbfgs import precondition, two_loops
+from linsep.kernels.quadratic import factorise, lasso_of, lasso_step, sweep
 from linsep.learn.logistic.curvature import Curvature
 from linsep.learn.logistic.frame import Penalty
 
@@ -24,7 +23,7 @@ class Preconditioner:
         self.factors = with_ridge(curvature, ridge)
         self.least_pivot = 1.0
         if size == 1:
-            self.inverse = 1 / np.where(self.factors > 1e-100, self.factors, 1.0).ravel()
+            self.factors = 1 / np.where(self.factors > 1e-100, self.factors, 1.0)
             return
         if blocks == 1:
             _pin_shifts(self.factors[0], outputs, np.ones(size, bool))
@@ -32,17 +31,34 @@ class Preconditioner:
         self.least_pivot = min(spread(lambda block: factorise(block, size), list(self.factors)))
 
     def solve(self, gradient: Floats) -> Floats:
-        if self.factors.shape[1] == 1:
-            x = gradient * self.inverse
-        else:
-            x = gradient.copy()
-            size = self.factors.shape[1]
-            for block in range(len(self.factors)):
-                substitute(self.factors[block], x[block * size : (block + 1) * size])
-        if self.outputs > 1:  # at the optimum the classes' weights sum to zero
-            by_class = x.reshape(self.outputs, -1)
-            by_class -= by_class.sum(axis=0) / self.outputs
+        precondition(self.factors, self.outputs, x := gradient.copy())
         return x
+
+
+class Pairs:
+    """The latest steps s, and the changes y of the gradient over them, in a ring."""
+
+    def __init__(self, size: int) -> None:
+        ring = min(max(_MAX_MEMORY_VALUES // size, 5), 20)
+        self.vectors, self.bends = np.empty((ring, 2, size)), np.empty((2, ring))  # see `two_loops`
+        self.first = self.count = 0
+
+    @property
+    def places(self) -> list[int]:
+        """Oldest first."""
+        return [(self.first + age) % len(self.vectors) for age in range(self.count)]
+
+    def clear(self) -> None:
+        self.count = 0
+
+    def add(self, step: Floats, change: Floats) -> None:
+        if (bend := float(step.dot(change))) > 0:
+            at = (self.first + self.count) % len(self.vectors)
+            self.vectors[at, 0], self.vectors[at, 1], self.bends[0, at] = step, change, bend
+            if self.count < len(self.vectors):
+                self.count += 1
+            else:
+                self.first = (at + 1) % len(self.vectors)
 
 
 def with_ridge(curvature: Curvature, ridge: Floats) -> Floats:
@@ -62,8 +78,7 @@ def _pin_shifts(hessian: Floats, outputs: int, pinned: Bools) -> None:
 class LocalModel:
     def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int) -> None:
         self.outputs = outputs
-        memory = min(max(_MAX_MEMORY_VALUES // len(penalty.ridge), 5), 20)
-        self.pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)  # s, y and s·y
+        self.pairs = Pairs(len(penalty.ridge))
         self.penalty, self.curvature = penalty, curvature
         self.damping: Floats | float = 0.0
         self.scale = 1.0  # how many times the rough Hessian fell short along the latest step
@@ -75,19 +90,18 @@ class LocalModel:
 
     def set_penalty(self, penalty: Penalty) -> None:
         """What was learned about the loss still holds."""
-        pairs = [(s, y - self.penalty.ridge * s) for s, y, _ in self.pairs]
+        places, old = self.pairs.places, self.penalty.ridge
         self.penalty, ridge = penalty, penalty.ridge
         self.slack = np.divide(1, ridge, out=np.zeros(len(ridge)), where=ridge > 0)
         self.pairs.clear()
-        for pair in pairs:
-            self.learn(*pair)
+        for at in places:  # a pair moves only to a place that is already dealt with
+            step, change = self.pairs.vectors[at]
+            self.learn(step, change - old * step)
         self.set_curvature(self.curvature, self.damping)
 
     def learn(self, step: Floats, change: Floats) -> None:
         """Take note that the loss's gradient changed by this much over a step."""
-        change = change + self.penalty.ridge * step
-        if (bend := float(step.dot(change))) > 0:
-            self.pairs.append((step, change, bend))
+        self.pairs.add(step, change + self.penalty.ridge * step)
 
     def step(self, w: Floats, loss_gradient: Floats) -> tuple[Floats, float]:
         """The step to the model's minimum, and the fall that the gradient promises over it."""
@@ -95,27 +109,16 @@ class LocalModel:
         self.scale = 1.0
         step = self._smooth_step(gradient) if l1 is None else self._sparse_step(w, gradient, l1)
         promise = self.penalty.fall(w, gradient, step)
-        if self.pairs and not 0 < promise < np.inf:  # rounding has spoiled the corrections
+        if self.pairs.count and not 0 < promise < np.inf:  # rounding has spoiled the corrections
             self.pairs.clear()
             return self.step(w, loss_gradient)
         return step, abs(promise)
 
     def _smooth_step(self, gradient: Floats) -> Floats:
-        """The two-loop recursion."""
-        x, shares = -gradient, []
-        if not self.pairs:
-            return self.preconditioner.solve(x)
-        amount, added = 0.0, gradient  # each addition waits to share a pass over x with the next product
-        for s, y, bend in reversed(self.pairs):
-            shares.append(add_then_dot(x, amount, added, s) / bend)
-            amount, added = -shares[-1], y
-        add_then_dot(x, amount, added, added)
-        _, y, bend = self.pairs[-1]
-        self.scale = float(y.dot(self.preconditioner.solve(y))) / bend or 1.0
-        x, amount = self.preconditioner.solve(x) / self.scale, 0.0
-        for s, y, bend in self.pairs:
-            amount, added = shares.pop() - add_then_dot(x, amount, added, y) / bend, s
-        add_then_dot(x, amount, added, added)
+        x, pairs, factors = -gradient, self.pairs, self.preconditioner.factors
+        self.scale = two_loops(
+            pairs.vectors, pairs.bends, pairs.first, pairs.count, factors, self.outputs, x, np.empty(len(x))
+        )
         return x
 
     def _sparse_step(self, w: Floats, gradient: Floats, l1: Floats) -> Floats:
@@ -145,9 +148,10 @@ class LocalModel:
         Scales B to fit the latest step, and returns the terms t, as columns, at the free weights only.
         """
         blocks, size, _ = matrices.shape
-        if not self.pairs:
+        if not (places := self.pairs.places):
             return np.empty((blocks * size, 0))[free], np.empty(0)
-        steps, changes = (np.array([pair[part] for pair in self.pairs]) for part in (0, 1))
+        steps, changes = self.pairs.vectors[places, 0], self.pairs.vectors[places, 1]
+        bends = self.pairs.bends[0, places]
         if size == 1:
             products = steps * matrices.ravel()
         else:
@@ -156,13 +160,13 @@ class LocalModel:
                 .swapaxes(0, 1)
                 .reshape(steps.shape)
             )
-        self.scale = self.pairs[-1][2] / (abs(steps[-1] @ products[-1]) + 1e-300)
+        self.scale = bends[-1] / (abs(steps[-1] @ products[-1]) + 1e-300)
         matrices *= self.scale
         # Each term is a mixture of the products and the changes, so the recursion runs on small matrices.
         count, basis = len(steps), np.concatenate([self.scale * products, changes])
         overlaps = basis @ steps.T
         mixtures, signs = np.zeros((2 * count, 2 * count)), np.tile([-1.0, 1.0], count)
-        for index, (_, _, bend) in enumerate(self.pairs):
+        for index, bend in enumerate(bends):
             mixture = (mixtures @ overlaps[:, index] * signs) @ mixtures
             mixture[index] += 1
             if (old_bend := mixture @ overlaps[:, index]) > 1e-8 * overlaps[index, index] > 0:

@@ -92,23 +92,18 @@ def measure_block(
         # Centring after the sums, which keeps a matrix sparse, would lose such a column's digits.
         X = X._replace(data=read_only(X.data - (frame.centre * far)[X.indices]))
         frame = frame._replace(centre=frame.centre * ~far)
-    rule = frame.to_rule(w) if sparse else w.reshape(outputs, -1) * frame.units
     tile = min(max(_TILE_VALUES * rows // (block.X.size + 1) // 8 * 8, 8), 128)
-    sums, work = pass_room(X, columns, outputs, tile)
-    coef, gradient = (sums.transpose(1, 2, 0) if sparse else sums)[:, :outputs, : columns + 1]
-    coef[:] = rule
-    bias_sums, residuals = np.zeros(outputs), np.empty((outputs if plan else 0, rows))
+    gradient, residuals = np.empty(w.size), np.empty((outputs if plan else 0, rows))
     squares = np.empty(rows if plan and plan.share < 1 else 0)
     loss, wrong = logistic_pass(
-        X, y, kernel_weights(block.weights), target.positive, frame.centre, frame.units, sums,
-        rule[:, -1].copy(), bias_sums, residuals, squares, work,
+        X, y, kernel_weights(block.weights), target.positive, frame.centre, frame.units, read_only(w.ravel()),
+        gradient, residuals, squares, *pass_room(X, columns, outputs, tile),
     )  # fmt: skip
+    if plan is None:
+        return Measure(loss, wrong, gradient, None)
     with np.errstate(invalid="ignore", over="ignore"):
-        gradient = gradient - bias_sums[:, None] * frame.centre if sparse else gradient
-        gradient[:, columns] = bias_sums
-        gradient *= frame.units
-        curvature = plan and block_curvature(X, y, block.weights, frame, residuals, squares, plan)
-    return Measure(loss, wrong, gradient.ravel(), curvature)
+        curvature = block_curvature(X, y, block.weights, frame, residuals, squares, plan)
+    return Measure(loss, wrong, gradient, curvature)
 
 
 def _block_movement(block: Block, target: Target, rules: Floats) -> tuple[float, float]:
