@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from linsep.base.threads import row_slices, thread_map
 
+Array: TypeAlias = NDArray[Any]  # subscripting takes microseconds, too long for a nested function's hints
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]

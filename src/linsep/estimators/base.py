@@ -5,14 +5,14 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linsep.base.arrays import Floats, Ints, Matrix, c_order, is_sparse
+from linsep.base.arrays import Array, Floats, Ints, Matrix, c_order, is_sparse
 from linsep.base.errors import LinsepError
-from linsep.estimators.labels import as_labels, encode_labels
+from linsep.estimators.inputs import FLOATS, plain_matrix, require_length, sample_weights, without_repeats
+from linsep.estimators.labels import as_labels, encode_labels, positions
 from linsep.learn.checks import all_finite, require_finite
 from linsep.learn.decision import Decision
 from linsep.learn.fit import Fit
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from linsep.learn.stored import StoredBlocks
 
 Result = TypeVar("Result")
-
-FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 class TrainingData(NamedTuple):
@@ -82,17 +80,25 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     @lazy_for_dask
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any) -> Array:
         """The class of each row."""
         return self._scores(X, lambda scores: self.classes_.take(self._decision.classes(scores)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy."""
-        if not is_dask(X):
-            return super().score(X, y, sample_weight)
-        from linsep.estimators.distributed import accuracy
+        if is_dask(X):
+            from linsep.estimators.distributed import accuracy
 
-        return accuracy(self, X, y, sample_weight)
+            return accuracy(self, X, y, sample_weight)
+        labels, codes = encode_labels(as_labels(y))
+        # scikit-learn tells a new class, which counts as wrong, from labels of another type, a mistake.
+        if (
+            sample_weight is not None
+            or (known := positions(labels, getattr(self, "classes_", labels))).min() < 0
+        ):
+            return super().score(X, y, sample_weight)
+        predicted = self._scores(X, lambda scores: self._decision.classes(scores))
+        return np.count_nonzero(known.take(require_length(codes, len(predicted))) == predicted) / len(codes)
 
     def _dask_blocks(
         self, X: Any, y: Any, sample_weight: Any, *, check_finite: bool = True
@@ -101,30 +107,29 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
         return training_blocks(self, X, y, sample_weight, check_finite)
 
-    def _scores(self, X: Any, read: Callable[[Floats], NDArray[Any]] = lambda scores: scores) -> NDArray[Any]:
+    def _scores(self, X: Any, read: Callable[[Floats], Array] = lambda scores: scores) -> Array:
         if not hasattr(self, "coef_"):
             check_is_fitted(self)
         X = self._matrix(X, reset=False)
 
-        def checked(scores: Floats) -> NDArray[Any]:
+        def checked(scores: Floats) -> Array:
             # A NaN in a row shows in its scores, which spares a pass over X.
             if not all_finite(scores):
                 self._require_finite(X)
             return read(scores)
 
-        return linear_scores(X, self.coef_, self.intercept_, checked)
+        return linear_scores(X, self.coef_, self.intercept_, checked, may_compile=True)
 
     def _require_finite(self, X: Matrix) -> None:
         require_finite(X, getattr(self, "feature_names_in_", None))
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
-        """A float array or CSR matrix. A plain float array needs none of scikit-learn's slower checks."""
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in FLOATS
-        if plain and not hasattr(self, "feature_names_in_"):
+        """A float array or CSR matrix. Plain numbers need none of scikit-learn's slower checks."""
+        if (plain := plain_matrix(X, getattr(self, "feature_names_in_", None))) is not None:
             if reset:
-                self.n_features_in_ = X.shape[1]
-            if X.shape[1] == getattr(self, "n_features_in_", None):
-                return X
+                self.n_features_in_ = plain.shape[1]
+            if plain.shape[1] == getattr(self, "n_features_in_", None):
+                return plain
         return validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=list(FLOATS), ensure_all_finite=False
         )
@@ -193,41 +198,3 @@ class ProbabilisticClassifier(LinearClassifier):
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithms of `predict_proba`, finite at any finite score."""
         return self._scores(X, lambda scores: self._decision.log_probabilities(scores))
-
-
-def require_length(y: NDArray[Any], rows: int) -> NDArray[Any]:
-    if len(y) != rows:
-        raise LinsepError(
-            f"X and y have inconsistent numbers of samples: {rows:,} rows and {len(y):,} labels."
-        )
-    return y
-
-
-def without_repeats(X: Matrix) -> Matrix:
-    """Columns out of order, as text vectorisers leave them, do no harm and are not worth a copy."""
-    from linsep.kernels.rows import has_repeats, kernel_view
-
-    if not has_repeats(kernel_view(X), np.full(X.shape[1], -1)):
-        return X
-    X = X.copy()
-    X.sum_duplicates()
-    return X
-
-
-def sample_weights(sample_weight: Any, rows: int, some_positive: bool = True) -> Floats | None:
-    if sample_weight is None:
-        return None
-    if isinstance(sample_weight, int | float | np.number):
-        sample_weight = np.full(rows, sample_weight)
-    weights = check_array(
-        sample_weight, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
-    )
-    if weights.shape != (rows,):
-        raise LinsepError(
-            f"sample_weight has shape {weights.shape}, but X has {rows:,} rows; give one per row."
-        )
-    if weights.min() < 0:
-        raise LinsepError(f"Negative values in sample_weight, as at row {weights.argmin()}, have no meaning.")
-    if some_positive and not weights.any():
-        raise LinsepError("Every weight is zero; at least one row needs a positive sample_weight.")
-    return weights

@@ -12,7 +12,8 @@ from linsep.base.arrays import Floats, Ints, c_order, is_sparse
 from linsep.base.errors import LinsepError
 from linsep.cluster.collections import keep_partitions, map_rows, row_partitions, sum_over
 from linsep.data.cells import listed
-from linsep.estimators.base import FLOATS, LinearClassifier, require_length, sample_weights, without_repeats
+from linsep.estimators.base import LinearClassifier
+from linsep.estimators.inputs import FLOATS, require_length, sample_weights, without_repeats
 from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.blocks import Block
 from linsep.learn.checks import require_finite

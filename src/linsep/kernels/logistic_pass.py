@@ -20,10 +20,9 @@ from linsep.kernels.quads import (
     store_quad,
     zero_quad,
 )
-from linsep.kernels.rows import Csr, U, by_storage, fetching_dot
+from linsep.kernels.rows import AHEAD, Csr, U, by_storage, fetching_dot
 
 _WORK_ROWS = SCRATCH_ROWS + 1
-_AHEAD = 256  # stored values
 
 
 def _sparse_scores(X: Any, start: int, stop: int, centre: Any, sums: Any, scores: Any) -> None:
@@ -31,7 +30,7 @@ def _sparse_scores(X: Any, start: int, stop: int, centre: Any, sums: Any, scores
     for i in range(stop - start):
         first, last = U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)])
         if outputs == 1:
-            scores[0, i] = fetching_dot(X, start + i, sums.flat, U(2), first + U(_AHEAD), ~U(0))[0]
+            scores[0, i] = fetching_dot(X, start + i, sums.flat, U(2), first + U(AHEAD), ~U(0))[0]
             continue
         for k in range(0, outputs, 4):
             totals = zero_quad()

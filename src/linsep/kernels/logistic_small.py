@@ -3,7 +3,7 @@
 The table is copied, rescaled and transposed, so that every loop runs along the rows.
 """
 
-from math import inf, nan, sqrt
+from math import isfinite, nan, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ def table_rows(size: int, outputs: int) -> int:
 
 
 @inlined
-def _size_bits(value: float) -> int:
+def _size_bits(value: float) -> Any:
     """An integer that sorts as |value| does, NaN last. Unlike floats, integers' extremes vectorise."""
     return np.float64(value).view(np.int64) & _ALL_BUT_SIGN
 
@@ -79,7 +79,7 @@ def rescale(
             Z[j, i] -= centre
             farthest = max(farthest, _size_bits(Z[j, i]))
         reach = np.int64(farthest).view(np.float64)
-        finite &= reach < inf
+        finite &= isfinite(reach)
         unit = 1 / max(reach, floor) if reach > 0 else 0.0
         mean = 0.0
         for i in range(rows):

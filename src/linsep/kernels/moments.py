@@ -6,7 +6,7 @@
 from math import inf, sqrt
 from typing import Any
 
-from linsep.kernels.compiler import inlined, kernel
+from linsep.kernels.compiler import inlined, kernel, unreordered
 from linsep.kernels.rows import U, prefetch
 
 FIELDS = 8  # one is spare: a column's fields fill a cache line
@@ -77,8 +77,11 @@ def stored_sums(X: Any, weights: Any, sums: Any) -> float:
 
 
 @kernel
-def settle(sums: Any) -> bool:
-    """Returns False if some squares were out of range: SHRINK is then set for another pass."""
+def settle(sums: Any, total: float) -> bool:
+    """The weight that a column lacks is that of its unstored zeros.
+
+    Returns False if some squares were out of range: SHRINK is then set for another pass.
+    """
     safe = True
     for j in range(sums.shape[1]):
         shrink = sums[SHRINK, j]
@@ -89,4 +92,26 @@ def settle(sums: Any) -> bool:
         step = sums[FIRST, j] / weight
         sums[FIRST, j] = sums[ORIGIN, j] + step / shrink
         sums[SECOND, j] = sqrt(abs(sums[SECOND, j] / weight - step * step)) / shrink
+        zeros = 1 - sums[WEIGHT, j] / total
+        if zeros > 0:
+            sums[FIRST, j], sums[SECOND, j] = _pool(sums[FIRST, j], sums[SECOND, j], 0.0, 0.0, zeros)
+            sums[LOW, j], sums[HIGH, j] = _lesser(0.0, sums[LOW, j]), -_lesser(-0.0, -sums[HIGH, j])
     return safe
+
+
+@unreordered
+def _pool(mean: float, std: float, other_mean: float, other_std: float, share: float) -> tuple[float, float]:
+    """The mean and spread of two groups together. The other group holds `share` of the weight."""
+    gap = other_mean - mean
+    unit = max(std, other_std, abs(gap), 1e-300)
+    own, other, apart = std / unit, other_std / unit, gap / unit
+    return mean + share * gap, unit * sqrt(
+        (1 - share) * (own * own + share * apart * apart) + share * other * other
+    )
+
+
+@kernel
+def pool_columns(means: Any, stds: Any, other_means: Any, other_stds: Any, share: float) -> None:
+    """`_pool` for each column, in place."""
+    for j in range(len(means)):
+        means[j], stds[j] = _pool(means[j], stds[j], other_means[j], other_stds[j], share)

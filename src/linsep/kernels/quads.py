@@ -159,4 +159,4 @@ def add_products(totals: Any, lefts: Any, right: Any) -> Any:
 def aligned_zeros(*shape: int) -> Any:
     """An array that starts on a cache line: a quad that straddles two costs double."""
     room = np.zeros(prod(shape) + 7)
-    return np.ndarray(shape, buffer=room, offset=-addressof(c_char.from_buffer(room)) % 64)
+    return np.ndarray(shape, buffer=room, offset=-addressof(c_char.from_buffer(room.data)) % 64)

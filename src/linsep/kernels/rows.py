@@ -14,7 +14,8 @@ from linsep.kernels.compiler import OPTIONS, inlined, kernel
 from linsep.kernels.quads import add_product, load_quad, quad_of, sum_quad, zero_quad
 
 _CACHE_LINE, _LINE_VALUES = 64, 8
-U = np.uintp  # an unsigned index spares the test for a negative one
+AHEAD = 256  # how far to prefetch when rows come in order, in stored values
+U: Any = np.uintp  # an unsigned index spares the test for a negative one
 
 
 class Csr(NamedTuple):

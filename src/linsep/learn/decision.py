@@ -32,18 +32,36 @@ class Decision:
 
     def log_probabilities(self, scores: Floats) -> Floats:
         """(rows, classes), finite at any finite score."""
-        if self.link == "none":
-            raise LinsepError(
-                "A perceptron gives scores, not probabilities; train a logistic model for those."
-            )
+        self._require_link()
         if scores.shape[1] == 1:
-            return -np.logaddexp(0.0, np.hstack([scores, -scores]))
+            shortfall = np.log1p(np.exp(-abs(scores[:, 0])))
+            return np.column_stack([np.minimum(sign * scores[:, 0], 0.0) - shortfall for sign in (-1, 1)])
         logits = -np.logaddexp(0.0, -scores) if self.link == "ovr" else scores
         logits = logits - logits.max(axis=1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
     def probabilities(self, scores: Floats) -> Floats:
-        return np.exp(self.log_probabilities(scores))
+        """The same, at one exponential for each score."""
+        self._require_link()
+        with np.errstate(all="ignore"):
+            odds = np.exp(scores)
+            if scores.shape[1] == 1:
+                against = np.empty((len(odds), 2))
+                against[:, :1], against[:, 1:] = odds, 1 / odds
+                against += 1
+                return np.reciprocal(against, out=against)
+            odds = 1 / (1 + 1 / odds) if self.link == "ovr" else odds
+            totals = np.einsum("ij->i", odds)
+            odds *= (1 / totals)[:, None]
+        if (extreme := ~((totals > 1e-8) & (totals < 1e300))).any():
+            odds[extreme] = np.exp(self.log_probabilities(scores[extreme]))
+        return odds
+
+    def _require_link(self) -> None:
+        if self.link == "none":
+            raise LinsepError(
+                "A perceptron gives scores, not probabilities; train a logistic model for those."
+            )
 
     def _positive(self, scores: Floats) -> NDArray[np.bool_]:
         return scores >= 0 if self.zero_is_positive else scores > 0

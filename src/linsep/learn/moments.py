@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linsep.base.arrays import Bools, Floats, is_sparse
-from linsep.kernels.moments import FIELDS, SHRINK, dense_sums, settle, stored_sums
+from linsep.kernels.moments import FIELDS, SHRINK, dense_sums, pool_columns, settle, stored_sums
 from linsep.kernels.quads import aligned_zeros
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import Block, Blocks
@@ -44,33 +44,18 @@ def block_moments(block: Block) -> Moments:
     sums[SHRINK] = 1.0
     add_rows = stored_sums if sparse else dense_sums
     total = add_rows(X, weights, sums)
-    if not settle(sums):
+    if not settle(sums, total):
         sums[:SHRINK] = 0.0
         add_rows(X, weights, sums)
-        settle(sums)
-    if not (sparse and total):
-        return Moments(sums[0], sums[1], sums[2], sums[3], total)
-    mean, std, low, high, stored = np.ascontiguousarray(sums[:5])
-    zeros = 1 - stored / total
-    np.minimum(low, 0.0, out=low, where=zeros > 0)
-    np.maximum(high, 0.0, out=high, where=zeros > 0)
-    return Moments(*_pool(mean, std, 0.0, 0.0, zeros), low, high, total)
+        settle(sums, total)
+    mean, std, low, high = np.ascontiguousarray(sums[:4])
+    return Moments(mean, std, low, high, total)
 
 
 def merge_moments(left: Moments, right: Moments) -> Moments:
     if not (left.weight and right.weight):
         return left if left.weight else right
     weight = left.weight + right.weight
-    mean, std = _pool(left.mean, left.std, right.mean, right.std, right.weight / weight)
+    mean, std = left.mean.copy(), left.std.copy()
+    pool_columns(mean, std, read_only(right.mean), read_only(right.std), right.weight / weight)
     return Moments(mean, std, np.minimum(left.low, right.low), np.maximum(left.high, right.high), weight)
-
-
-def _pool(
-    mean: Floats, std: Floats, other_mean: Floats | float, other_std: Floats | float, share: Floats | float
-) -> tuple[Floats, Floats]:
-    """The mean and spread of two groups together. The other group holds `share` of the weight."""
-    with np.errstate(invalid="ignore"):  # an infinite value gives NaN here, which callers look for
-        gap = other_mean - mean
-        unit = np.maximum(np.maximum(std, other_std), np.maximum(abs(gap), 1e-300))
-        variance = (1 - share) * ((std / unit) ** 2 + share * (gap / unit) ** 2)
-        return mean + share * gap, unit * np.sqrt(variance + share * (other_std / unit) ** 2)

@@ -1,43 +1,62 @@
-"""The scores of a linear rule. NumPy only, so that predicting compiles nothing."""
+"""The scores of a linear rule. NumPy only unless asked, so that a command that predicts compiles nothing."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from linsep.base.arrays import Floats, Matrix, is_sparse, slice_rows
+from linsep.base.arrays import Array, Floats, Matrix, is_sparse, slice_rows
 from linsep.base.threads import row_slices, serial_blas, thread_map
 
-_VALUES_FOR_THREADS = 1 << 19
+_VALUES_FOR_KERNEL, _VALUES_FOR_THREADS = 1 << 17, 1 << 19
+_SCORE_COST = 8  # of reading a score, in values of X
 _MOST_TASKS = 32
 
 
 def linear_scores(
-    X: Matrix, coef: Floats, intercept: Floats, read: Callable[[Floats], NDArray[Any]] = lambda scores: scores
-) -> NDArray[Any]:
+    X: Matrix,
+    coef: Floats,
+    intercept: Floats,
+    read: Callable[[Floats], Array] = lambda scores: scores,
+    *,
+    may_compile: bool = False,
+) -> Array:
     """X·coefᵀ + intercept in float64, as (rows, outputs). A row with a NaN or infinity scores as one.
 
     `read` turns the scores of some rows into their results, while those scores are still in cache.
     """
-    if X.size <= _VALUES_FOR_THREADS:
-        with np.errstate(invalid="ignore", over="ignore"):
-            scores = X.dot(coef.T)
-        return read(scores + intercept)
-    columns = np.ascontiguousarray(coef.T)
+    rows, columns, product = X.shape[0], coef.T, _product
+    if may_compile and X.size > _VALUES_FOR_KERNEL and len(coef) == 1:
+        from linsep.kernels.scores import compiled_product
 
-    def task(rows: slice) -> NDArray[Any]:
-        part = slice_rows(X, rows)
+        product = (
+            compiled_product if is_sparse(X) or (X.dtype == np.float32 and X.flags.c_contiguous) else product
+        )
+
+    def results(part: Matrix) -> Array:
         with np.errstate(invalid="ignore", over="ignore"):
-            if is_sparse(X) or X.dtype == np.float64:
-                scores = part @ columns
-            else:
-                # NumPy widens float32 before it multiplies, so that is done in pieces that stay in cache.
-                pieces = row_slices(len(part), X.shape[1], 1 << 16)
-                scores = np.concatenate([part[piece] @ columns for piece in pieces])
+            scores = product(part, columns)
         scores += intercept
         return read(scores)
 
-    tasks = row_slices(X.shape[0], X.size // X.shape[0], max(_VALUES_FOR_THREADS, X.size // _MOST_TASKS))
+    work = X.size + _SCORE_COST * rows * len(coef)
+    if work <= 2 * _VALUES_FOR_THREADS:
+        return results(X)
+    columns = np.ascontiguousarray(columns)
+    first = results(slice_rows(X, slice(0, 1)))
+    out = np.empty((rows, *first.shape[1:]), first.dtype)
+
+    def fill(task: slice) -> None:
+        out[task] = results(slice_rows(X, task))
+
     with serial_blas:
-        return np.concatenate(list(thread_map(task, tasks)))
+        list(thread_map(fill, row_slices(rows, work // rows, max(_VALUES_FOR_THREADS, work // _MOST_TASKS))))
+    return out
+
+
+def _product(X: Matrix, columns: Floats, /) -> Floats:
+    if is_sparse(X) or X.dtype == np.float64 or not len(X):
+        return (X @ columns).astype(np.float64, copy=False)
+    # NumPy widens float32 before it multiplies, so that is done in pieces that stay in cache.
+    return np.concatenate(
+        [X[piece] @ columns for piece in row_slices(len(X), X.shape[1], 1 << 16)], dtype=np.float64
+    )

@@ -29,7 +29,7 @@ def could_hide(frame: Frame, C: float, weight: float) -> bool:
     sizes, weak = frame.sizes[:-1], (_WEAK * C * weight) ** 0.5
     if len(sizes) < 2 or sizes[sizes.argmin()] >= weak:  # the usual case, and quick to see
         return False
-    return np.count_nonzero(frame.units[:-1][sizes < weak]) > 1
+    return bool(np.count_nonzero(frame.units[:-1][sizes < weak]) > 1)
 
 
 def has_near_copies(blocks: Blocks, frame: Frame, gram: Floats, C: float) -> bool:
