@@ -28,13 +28,16 @@ def dual_start(
 ) -> Floats | None:
     """Weights near the optimum, or None where the dual would be the slower way."""
     (X, y, weights), (_, frame, target, *_), weight = data, objective, objective.weight
-    if target.outputs > 1 or settings.l1_ratio or settings.standardize or not objective.blocks.sparse:
+    plain_ridge = not (settings.l1_ratio or settings.standardize)
+    if not (objective.blocks.sparse and target.outputs == 1 and plain_ridge) or has_room_for_hessian(
+        objective
+    ):
         return None
     square = float(moments.std @ moments.std + moments.mean @ moments.mean)
     bias_square = _BIAS_SHARE * square * settings.fit_intercept
     stiffness = C * weight / len(y) * (square + bias_square)
     bend = C * weight / 4 * moments.std.max() ** 2
-    if has_room_for_hessian(objective) or not (stiffness <= GENTLE and bend >= _LEAST_BEND):
+    if not (stiffness <= GENTLE and bend >= _LEAST_BEND):
         return None
     signs = (2.0 * target.classes(y) - 1) * (1.0 if weights is None else weights)
     rows, order, misses = kernel_view(X), np.empty(order_length(len(y)), np.uint32), np.zeros(len(y))

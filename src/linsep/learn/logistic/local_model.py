@@ -79,6 +79,7 @@ class LocalModel:
     def __init__(self, curvature: Curvature, penalty: Penalty, outputs: int) -> None:
         self.outputs = outputs
         self.pairs = Pairs(len(penalty.ridge))
+        self.moved = np.zeros(len(penalty.ridge), bool)  # the weights that some step has changed
         self.penalty, self.curvature = penalty, curvature
         self.damping: Floats | float = 0.0
         self.scale = 1.0  # how many times the rough Hessian fell short along the latest step
@@ -101,6 +102,8 @@ class LocalModel:
 
     def learn(self, step: Floats, change: Floats) -> None:
         """Take note that the loss's gradient changed by this much over a step."""
+        if self.penalty.l1 is not None:
+            self.moved |= step != 0
         self.pairs.add(step, change + self.penalty.ridge * step)
 
     def step(self, w: Floats, loss_gradient: Floats) -> tuple[Floats, float]:
@@ -126,9 +129,17 @@ class LocalModel:
         matrices = with_ridge(self.curvature, self.penalty.ridge + self.damping)
         if len(matrices) == 1:
             _pin_shifts(matrices[0], self.outputs, l1 == 0)
-        free = np.flatnonzero((w != 0) | (abs(gradient) > l1)) if matrices.shape[1] == 1 else slice(None)
-        terms, signs = self._correct(matrices, free)
-        matrices, x, slope, l1 = matrices[free], w[free].copy(), gradient[free].copy(), l1[free]
+        free: Ints | slice = slice(None)
+        if matrices.shape[1] == 1:
+            # Most weights stay at zero. Those that no step has moved play no part in the corrections.
+            wanted = (w != 0) | (abs(gradient) > l1)
+            self.moved |= wanted
+            free, moved = np.flatnonzero(wanted), np.flatnonzero(self.moved)
+            terms, signs = self._correct(matrices := matrices[moved], moved)
+            terms, matrices = terms[wanted[moved]], matrices[wanted[moved]]
+        else:
+            terms, signs = self._correct(matrices, free)
+        x, slope, l1 = w[free].copy(), gradient[free].copy(), l1[free]
         if len(matrices) == 1:
             matrices += (terms * signs) @ terms.T
             lasso_step(matrices, lasso_of(l1), x, slope, _PRECISION)
@@ -142,15 +153,15 @@ class LocalModel:
         step[free] = x - w[free]
         return step
 
-    def _correct(self, matrices: Floats, free: Ints | slice) -> tuple[Floats, Floats]:
+    def _correct(self, matrices: Floats, among: Ints | slice) -> tuple[Floats, Floats]:
         """BFGS as B + Σ sign·ttᵀ: each pair takes away Bs·(Bs)ᵀ/(s·Bs) and adds yyᵀ/(s·y).
 
-        Scales B to fit the latest step, and returns the terms t, as columns, at the free weights only.
+        Scales B, that of the weights `among`, to fit the latest step. Returns the terms t as columns.
         """
         blocks, size, _ = matrices.shape
         if not (places := self.pairs.places):
-            return np.empty((blocks * size, 0))[free], np.empty(0)
-        steps, changes = self.pairs.vectors[places, 0], self.pairs.vectors[places, 1]
+            return np.empty((blocks * size, 0)), np.empty(0)
+        steps, changes = (np.array([self.pairs.vectors[at, part][among] for at in places]) for part in (0, 1))
         bends = self.pairs.bends[0, places]
         if size == 1:
             products = steps * matrices.ravel()
@@ -172,4 +183,4 @@ class LocalModel:
             if (old_bend := mixture @ overlaps[:, index]) > 1e-8 * overlaps[index, index] > 0:
                 mixtures[2 * index] = mixture / np.sqrt(old_bend * (1 + 1e-6))  # a margin for rounding
                 mixtures[2 * index + 1, count + index] = 1 / np.sqrt(bend)
-        return basis[:, free].T @ mixtures.T, signs
+        return basis.T @ mixtures.T, signs
