@@ -10,17 +10,8 @@ from typing import Any
 from linsep.kernels.compiler import kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, softmax_loss
 from linsep.kernels.products import add_rows, dot_rows, square_rows
-from linsep.kernels.quads import (
-    add_product,
-    aligned_zeros,
-    lanes_of,
-    load_quad,
-    quad_of,
-    repeat_quad,
-    store_quad,
-    zero_quad,
-)
-from linsep.kernels.rows import AHEAD, Csr, U, by_storage, fetching_dot
+from linsep.kernels.quads import aligned_zeros, lanes_of, padded_outputs, quad_of, whole_quads
+from linsep.kernels.rows import Csr, U, add_four, by_storage, dot_four, ordered_dot
 
 _WORK_ROWS = SCRATCH_ROWS + 1
 
@@ -28,32 +19,23 @@ _WORK_ROWS = SCRATCH_ROWS + 1
 def _sparse_scores(X: Any, start: int, stop: int, centre: Any, sums: Any, scores: Any) -> None:
     outputs = sums.shape[2]
     for i in range(stop - start):
-        first, last = U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)])
         if outputs == 1:
-            scores[0, i] = fetching_dot(X, start + i, sums.flat, U(2), first + U(AHEAD), ~U(0))[0]
-            continue
-        for k in range(0, outputs, 4):
-            totals = zero_quad()
-            for at in range(first, last):
-                weights = load_quad(sums, X.indices[at] * U(2 * outputs) + U(k))
-                totals = add_product(totals, repeat_quad(X.data[at]), weights)
+            scores[0, i] = ordered_dot(X, start + i, sums.flat, U(2))
+        for k in range(0, outputs - 1, 4):
+            totals = dot_four(X, start + i, sums, U(2 * outputs), U(k))
             scores[k, i], scores[k + 1, i], scores[k + 2, i], scores[k + 3, i] = lanes_of(totals)
 
 
 def _sparse_add(X: Any, start: int, stop: int, centre: Any, sums: Any, amounts: Any) -> None:
     outputs = sums.shape[2]
     for i in range(stop - start):
-        stored = range(U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)]))
         if outputs == 1:
             amount = amounts[0, i]
-            for at in stored:
+            for at in range(U(X.indptr[U(start + i)]), U(X.indptr[U(start + i + 1)])):
                 sums.flat[U(2) * X.indices[at] + U(1)] += amount * X.data[at]
-            continue
-        for k in range(0, outputs, 4):
+        for k in range(0, outputs - 1, 4):
             four = quad_of(amounts[k, i], amounts[k + 1, i], amounts[k + 2, i], amounts[k + 3, i])
-            for at in stored:
-                place = X.indices[at] * U(2 * outputs) + U(outputs + k)
-                store_quad(sums, place, add_product(load_quad(sums, place), repeat_quad(X.data[at]), four))
+            add_four(X, start + i, four, sums, U(2 * outputs), U(outputs + k))
 
 
 def _sparse_squares(X: Any, start: int, stop: int, centre: Any, units: Any, small: Any) -> None:
@@ -151,10 +133,6 @@ def logistic_pass(
 def pass_room(X: Any, columns: int, outputs: int, tile: int) -> tuple[Any, Any]:
     """`sums` and `work`, zeroed and padded to whole quads. `X` is a kernel's view."""
     if isinstance(X, Csr):
-        outputs = outputs if outputs == 1 else _whole_quads(outputs)
+        outputs = padded_outputs(outputs)
         return aligned_zeros(columns + 1, 2, outputs), aligned_zeros(_WORK_ROWS + outputs, tile)
-    return aligned_zeros(2, outputs, _whole_quads(columns + 1)), aligned_zeros(_WORK_ROWS + outputs, tile)
-
-
-def _whole_quads(count: int) -> int:
-    return (count + 3) // 4 * 4
+    return aligned_zeros(2, outputs, whole_quads(columns + 1)), aligned_zeros(_WORK_ROWS + outputs, tile)

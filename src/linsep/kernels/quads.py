@@ -89,11 +89,13 @@ def load_part(typing_context: Any, array: Any, first: Any, count: Any) -> Any:
 
 @intrinsic
 def store_quad(typing_context: Any, array: Any, first: Any, quad: Any) -> Any:
-    """array.flat[first : first + 4] = quad, in a C-ordered float64 array."""
+    """array.flat[first : first + 4] = quad, in a C-ordered float32 or float64 array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, array, *arguments[:2])
-        builder.store(arguments[2], builder.bitcast(address, _LANES.as_pointer()), align=1)
+        stored = ir.VectorType(context.get_value_type(array.dtype), 4)
+        values = arguments[2] if stored == _LANES else builder.fptrunc(arguments[2], stored)
+        builder.store(values, builder.bitcast(address, stored.as_pointer()), align=1)
 
     return types.void(array, types.intp, _QUAD), generate
 
@@ -154,6 +156,15 @@ def add_products(totals: Any, lefts: Any, right: Any) -> Any:
         add_product(totals[2], lefts[2], right),
         add_product(totals[3], lefts[3], right),
     )
+
+
+def whole_quads(count: int) -> int:
+    return (count + 3) // 4 * 4
+
+
+def padded_outputs(outputs: int) -> int:
+    """Beside a sparse row, several outputs are read as quads, and a single one by itself."""
+    return whole_quads(outputs) if outputs > 1 else 1
 
 
 def aligned_zeros(*shape: int) -> Any:

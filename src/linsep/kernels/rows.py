@@ -11,10 +11,10 @@ from numba.extending import intrinsic, overload
 
 from linsep.base.arrays import Matrix, is_sparse
 from linsep.kernels.compiler import OPTIONS, inlined, kernel
-from linsep.kernels.quads import add_product, load_quad, quad_of, sum_quad, zero_quad
+from linsep.kernels.quads import add_product, load_quad, quad_of, repeat_quad, store_quad, sum_quad, zero_quad
 
 _CACHE_LINE, _LINE_VALUES = 64, 8
-AHEAD = 256  # how far to prefetch when rows come in order, in stored values
+_AHEAD = 256  # how far to prefetch when rows come in order, in stored values
 U: Any = np.uintp  # an unsigned index spares the test for a negative one
 
 
@@ -117,14 +117,20 @@ def _dense_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
 
 def _sparse_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
     first, end = U(X.indptr[U(coming)]), X.indptr[U(coming + 1)] + U(_LINE_VALUES)
-    total, fetched = fetching_dot(X, row, w, U(1), first, end)
+    total, fetched = _fetching_dot(X, row, w, U(1), first, end)
     _prefetch_stored(X, fetched, end)
     return total
 
 
 @inlined
-def fetching_dot(X: Any, row: int, w: Any, stride: int, fetched: int, end: int) -> tuple[float, int]:
-    """x·w[::stride] of a CSR row, and how far it got in prefetching the stored values up to `end`.
+def ordered_dot(X: Any, row: int, w: Any, stride: int) -> float:
+    """x·w[::stride] of a CSR row, where the rows come in order."""
+    return _fetching_dot(X, row, w, stride, X.indptr[U(row)] + U(_AHEAD), ~U(0))[0]
+
+
+@inlined
+def _fetching_dot(X: Any, row: int, w: Any, stride: int, fetched: int, end: int) -> tuple[float, int]:
+    """The same, and how far it got in prefetching the stored values up to `end`.
 
     A line is fetched for each line read: a burst would overlap with nothing.
     """
@@ -149,6 +155,23 @@ def _dense_add(X: Any, row: int, amount: float, w: Any) -> None:
 def _sparse_add(X: Any, row: int, amount: float, w: Any) -> None:
     for at in range(U(X.indptr[U(row)]), U(X.indptr[U(row + 1)])):
         w[X.indices[at]] += amount * X.data[at]
+
+
+@inlined
+def dot_four(X: Any, row: int, W: Any, width: int, first: int) -> Any:
+    """A CSR row's products with four vectors, as a quad. Column j's start at W.flat[j·width + first]."""
+    totals = zero_quad()
+    for at in range(U(X.indptr[U(row)]), U(X.indptr[U(row + 1)])):
+        totals = add_product(totals, repeat_quad(X.data[at]), load_quad(W, X.indices[at] * width + first))
+    return totals
+
+
+@inlined
+def add_four(X: Any, row: int, amounts: Any, W: Any, width: int, first: int) -> None:
+    """Add a CSR row to those four vectors, times a quad of amounts."""
+    for at in range(U(X.indptr[U(row)]), U(X.indptr[U(row + 1)])):
+        place = X.indices[at] * width + first
+        store_quad(W, place, add_product(load_quad(W, place), repeat_quad(X.data[at]), amounts))
 
 
 prefetch_row = by_storage(_dense_prefetch, _sparse_prefetch)

@@ -2,52 +2,63 @@
 
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import sparse, special
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
+from linsep.base.errors import LinsepError
 from linsep.learn.logistic.fit import fit_logistic
 from linsep.learn.logistic.settings import LogisticSettings
 
+ROWS, COLUMNS, C = 3000, 4000, 2.0
 
-def texts(rows=3000, columns=4000):
+
+def texts(classes):
     rng = np.random.default_rng(0)
-    popularity = 1 / np.arange(1, columns + 1)
-    words = rng.choice(columns, 20 * rows, p=popularity / popularity.sum())
-    X = sparse.csr_array(
-        (np.ones(len(words)), (np.arange(rows).repeat(20), words.astype(np.int32))), (rows, columns)
+    popularity = 1 / np.arange(1, COLUMNS + 1)
+    words = rng.choice(COLUMNS, 20 * ROWS, p=popularity / popularity.sum())
+    X = normalize(
+        sparse.csr_matrix((np.ones(len(words)), (np.arange(ROWS).repeat(20), words)), (ROWS, COLUMNS))
     )
-    X = normalize(sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape))
-    return X, (4 * X @ rng.normal(size=columns) + rng.logistic(size=rows) > 1).astype(np.int32)
+    scores = 3 * X @ rng.normal(size=(COLUMNS, classes)) + rng.gumbel(size=(ROWS, classes))
+    return X, scores.argmax(axis=1).astype(np.int32)
 
 
-def fit_and_gap(X, y, weights=None, **settings):
-    found = fit_logistic(X, y, 2, LogisticSettings(**settings), weights)
-    oracle = LogisticRegression(solver="newton-cg", tol=1e-11, **settings).fit(X, y, weights)
+def steps_and_gap(X, y, weights, fit_intercept=True):
+    found = fit_logistic(X, y, int(y.max()) + 1, LogisticSettings(C=C, fit_intercept=fit_intercept), weights)
+    oracle = LogisticRegression(C=C, solver="newton-cg", tol=1e-10, fit_intercept=fit_intercept).fit(
+        X, y, weights
+    )
 
     def objective(coef, intercept):
-        losses = np.logaddexp(0, (1 - 2 * y) * (X @ coef[0] + intercept[0]))
-        return (
-            settings["C"] * losses @ np.broadcast_to(1 if weights is None else weights, len(y))
-            + coef[0] @ coef[0] / 2
-        )
+        scores = np.pad(X @ coef.T + intercept, [(0, 0), (int(len(coef) == 1), 0)])
+        losses = -special.log_softmax(scores, axis=1)[np.arange(ROWS), y]
+        return C * (losses.sum() if weights is None else losses @ weights) + (coef**2).sum() / 2
 
     assert found.stop_reason == "converged"
-    return found, objective(found.coef, found.intercept) / objective(oracle.coef_, oracle.intercept_) - 1
+    return found.n_iter, objective(found.coef, found.intercept) / objective(
+        oracle.coef_, oracle.intercept_
+    ) - 1
 
 
+@pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("fit_intercept", [True, False])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_the_dual_leaves_few_steps_to_the_optimum(fit_intercept, weighted):
-    X, y = texts()
-    weights = np.arange(len(y)) % 3.0 if weighted else None
-    found, gap = fit_and_gap(X, y, weights, C=2.0, fit_intercept=fit_intercept)
-    assert found.n_iter <= 5
+@pytest.mark.parametrize("weights", [None, np.arange(ROWS) % 3.0], ids=["unweighted", "weighted"])
+def test_the_dual_leaves_few_steps_to_the_optimum(classes, fit_intercept, weights):
+    steps, gap = steps_and_gap(*texts(classes), weights, fit_intercept)
+    assert steps <= 7
     assert gap < 1e-7
 
 
-def test_a_few_long_or_heavy_rows_do_not_cost_the_optimum():
-    X, y = texts()
-    weights = np.where(np.arange(len(y)) == 7, 1000.0, 1.0)
+@pytest.mark.parametrize("classes", [2, 5])
+def test_a_few_long_or_heavy_rows_do_not_cost_the_optimum(classes):
+    X, y = texts(classes)
     X.data[: X.indptr[3]] *= 25
-    assert fit_and_gap(X, y, weights, C=2.0)[1] < 1e-7
+    assert steps_and_gap(X, y, np.where(np.arange(ROWS) == 7, 1000.0, 1.0))[1] < 1e-7
+
+
+def test_an_infinity_is_named_even_in_a_row_that_the_dual_skips():
+    X, y = texts(2)
+    X.data[0] = np.inf
+    with pytest.raises(LinsepError, match="infinity at row 0"):
+        fit_logistic(X, y, 2, LogisticSettings(C=C), np.arange(ROWS) % 3.0)
