@@ -44,10 +44,14 @@ def has_near_copies(blocks: Blocks, frame: Frame, gram: Floats, C: float) -> boo
     correlations.flat[:: len(gram) + 1] = 1.0
     if not _nearly_singular(correlations.copy()):
         return False
+    # The ridge would tilt the direction of exact copies, such as a category's levels, into a near copy.
+    correlations.flat[:: len(gram) + 1] = gram.diagonal() / lengths**2
     spectrum, vectors = np.linalg.eigh(correlations)
     suspects = frame.to_rule(vectors[:, spectrum < 100 * _WEAK].T / lengths)
     strengths = np.linalg.svd(reduce(_stack, blocks.map(_score_triangle, suspects)), compute_uv=False)
-    return bool(((strengths > _QR_ROUNDING) & (strengths**2 < 100 * _WEAK)).any())
+    # A direction can gain a share of the loss of about its strength squared over its ridge.
+    least = max(_QR_ROUNDING**2, _WEAK * min((ridge / lengths**2)[ridge > 0], default=0.0))
+    return bool(((strengths**2 > least) & (strengths**2 < 100 * _WEAK)).any())
 
 
 def _nearly_singular(correlations: Floats) -> bool:
