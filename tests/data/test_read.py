@@ -202,3 +202,17 @@ def test_the_digest_follows_the_values_and_not_the_dialect(tmp_path):
         for text in (CLEAN, CLEAN.replace(",", ";"), CLEAN.replace("61", "62"))
     ]
     assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize("gap", [1, 5000])
+def test_libsvm_rows_keep_their_lines_and_columns_across_batches(tmp_path, monkeypatch, gap):
+    monkeypatch.setattr("linsep.data.libsvm._BATCH_BYTES", 40)
+    cells, path = np.random.default_rng(0).integers(0, 3, (60, 3)) / 2, tmp_path / "rows.svm"
+    spread = np.insert(cells, [1] * gap, 0, axis=1)
+    dump_svmlight_file(spread, np.arange(60) % 2, str(path))
+    rows = path.read_text().splitlines()
+    path.write_text("\n".join([*rows[:30], *["# a remark"] * 10, *rows[30:]]))
+    table = read_table(path)
+    assert table.names == ("label", "feature_0", f"feature_{gap + 1}", f"feature_{gap + 2}")
+    assert np.array_equal(table.matrix.toarray(), cells)
+    assert table.lines.tolist() == [*range(1, 31), *range(41, 71)] and table.text("label") == ["0", "1"] * 30

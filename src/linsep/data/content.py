@@ -26,6 +26,10 @@ class Content:
     data: Path | bytes
     notes: tuple[str, ...] = ()
 
+    @property
+    def size(self) -> int:
+        return self.data.stat().st_size if isinstance(self.data, Path) else len(self.data)
+
     def open(self) -> BinaryIO:
         return self.data.open("rb") if isinstance(self.data, Path) else io.BytesIO(self.data)
 

@@ -30,7 +30,11 @@ def sparse_table(source: str, matrix: Matrix, first_index: int, labels: pl.Serie
     used = np.flatnonzero(in_use)
     check_limit(f"columns in use in {source}", len(used), MAX_USED_COLUMNS, "drop the rarest, or hash them")
     if len(used) < matrix.shape[1]:
-        indices = np.searchsorted(used, matrix.indices).astype(matrix.indices.dtype)
+        indices = matrix.indices
+        if len(in_use) <= len(indices):  # a look-up beats a search, where its table is small
+            indices = (in_use.cumsum(dtype=indices.dtype) - 1)[indices]
+        else:
+            indices = np.searchsorted(used, indices).astype(indices.dtype)
         matrix = csr_array((matrix.data, indices, matrix.indptr), shape=(matrix.shape[0], len(used)))
     places = {f"{SPARSE_PREFIX}{index + first_index}": place for place, index in enumerate(used.tolist())}
     frame = pl.DataFrame() if labels is None else labels.to_frame("label")
@@ -39,11 +43,8 @@ def sparse_table(source: str, matrix: Matrix, first_index: int, labels: pl.Serie
     return Table(source, keys, frame, lines, matrix=matrix, places=places, stated_target=keys.get("label"))
 
 
-def _parse_pairs(text: pl.Series, lines: Ints, source: str) -> Matrix:
-    """Rows of "index:value index:value …", separated by single spaces."""
-    lists = text.str.split(" ")
-    counts = np.where((text == "").to_numpy(), 0, lists.list.len().to_numpy())
-    pairs = lists.filter(counts > 0).explode()
+def _parse_pairs(pairs: pl.Series, counts: Ints, lines: Ints, source: str) -> Matrix:
+    """Cells such as 3:0.5, of which each row has so many."""
     index, value = pairs.str.splitn(":", 2).struct.unnest()
     indices = index.cast(pl.Float64, strict=False).to_numpy()  # a float holds an index of any length
     values = value.cast(pl.Float64, strict=False).to_numpy(writable=True)
@@ -58,29 +59,37 @@ def _parse_pairs(text: pl.Series, lines: Ints, source: str) -> Matrix:
     refuse(indices > MAX_INDEX, f"has an index past the limit of {MAX_INDEX:,}; renumber the columns")
     well_formed = (indices >= 0) & (indices == np.floor(indices)) & np.isfinite(values)
     refuse(~well_formed, "is not an index and a finite number, like 3:0.5; correct it")
-    matrix = csr_array((values, indices.astype(np.int32), starts), shape=(len(text), MAX_INDEX + 1))
+    matrix = csr_array((values, indices.astype(np.int32), starts), shape=(len(counts), MAX_INDEX + 1))
     if not matrix.has_canonical_format:
-        cells = pl.Series(np.repeat(np.arange(len(text)), counts) * (MAX_INDEX + 1) + matrix.indices)
+        cells = pl.Series(np.repeat(np.arange(len(counts)), counts) * (MAX_INDEX + 1) + matrix.indices)
         refuse(~cells.is_first_distinct().to_numpy(), "repeats an index of its row; keep one of them")
         matrix.sort_indices()
     return matrix
 
 
-def read_libsvm(content: Content) -> Table:
-    raw = content.whole().removeprefix(b"\xef\xbb\xbf")
-    text = pl.read_lines(raw).to_series()
-    if any(odd in raw for odd in (b"#", b"qid:", b"\t", b"  ")):
+def _parse_lines(text: pl.Series, first_line: int, source: str) -> tuple[Matrix, pl.Series, Ints]:
+    """The cells, label and line of each row."""
+    if text.str.contains(r"#|qid:|\t|  ").any():
         text = text.str.replace_all(r"#.*|\bqid:\d+", "").str.replace_all(r"\s{2,}|\t", " ")
     text = text.str.strip_chars()
-    lines = np.flatnonzero((text != "").to_numpy()) + 1
-    text = text.filter(text != "")
-    first, rest = text.str.splitn(" ", 2).struct.unnest()
+    lines = np.flatnonzero((text != "").to_numpy()) + first_line
+    words = text.filter(text != "").str.split(" ")
+    first, counts = words.list.first(), words.list.len().to_numpy().astype(np.int64)
     # A file for prediction may leave out the labels.
     labelled = ~first.str.contains(":", literal=True)
-    pairs = rest.fill_null("").zip_with(labelled, text)
-    batches = row_slices(len(pairs), len(raw) // len(pairs), _BATCH_BYTES)
-    parts = list(thread_map(lambda rows: _parse_pairs(pairs[rows], lines[rows], content.name), batches))
+    is_pair = np.ones(counts.sum(), dtype=bool)
+    is_pair[counts.cumsum() - counts] = ~labelled.to_numpy()
+    matrix = _parse_pairs(words.explode().filter(is_pair), counts - labelled.to_numpy(), lines, source)
+    return matrix, pl.select(pl.when(labelled).then(first)).to_series(), lines
+
+
+def read_libsvm(content: Content) -> Table:
+    text = pl.read_lines(content.data, glob=False).to_series()
+    text = text.head(1).str.strip_prefix("\ufeff").append(text.slice(1))
+    batches = row_slices(len(text), content.size // len(text), _BATCH_BYTES)
+    parsed = thread_map(lambda rows: _parse_lines(text[rows], rows.start + 1, content.name), batches)
+    parts, labels, lines = zip(*parsed, strict=True)
     matrix = vstack(parts, format="csr")
-    matrix.resize(len(lines), int(matrix.indices.max(initial=0)) + 1)
-    labels = pl.select(pl.when(labelled).then(first)).to_series()
-    return replace(sparse_table(content.name, matrix, 0, labels), stored_lines=lines)
+    matrix.resize(matrix.shape[0], int(matrix.indices.max(initial=0)) + 1)
+    table = sparse_table(content.name, matrix, 0, pl.concat(labels))
+    return replace(table, stored_lines=np.concatenate(lines))
