@@ -174,3 +174,11 @@ def test_json_gives_the_encoding_back_and_any_damage_is_our_own_error(tmp_path):
             parent[path[-1]] = junk
             with pytest.raises(LinsepError, match="damaged"):
                 Encoding.from_json(value)
+
+
+def test_products_are_centred_alike_when_the_levels_make_a_sparse_design(monkeypatch):
+    table = {"year": 2000 + np.linspace(0, 10, 200), "site": list("abcdefghij") * 20, "label": [0, 1] * 100}
+    dataset = load_dataset(table)
+    dense = fit_encoding(dataset, degree=2)
+    monkeypatch.setattr("linsep.data.encoding._MOST_DENSE_CELLS", 0)
+    assert fit_encoding(dataset, degree=2) == dense and dense.products[0].left_centre == 2005

@@ -11,21 +11,25 @@ from linsep.data.cells import counted, is_blank
 from linsep.data.table import Table
 
 
-def empty_rows(frame: pl.DataFrame) -> Ints:
+def empty_rows(table: Table) -> Ints:
     """Numbers are looked at first: they know their count of gaps, so a clean file costs no pass."""
-    if any(cells.dtype != pl.String and not cells.has_nulls() for cells in frame):
+    if table.gapless or any(cells.dtype != pl.String and not cells.has_nulls() for cells in table.frame):
         return np.empty(0, dtype=np.int64)
-    rows = np.arange(frame.height)
-    for cells in frame:
-        rows = rows[is_blank(cells if len(rows) == frame.height else cells.gather(rows)).to_numpy()]
+    rows = np.arange(table.n_rows)
+    for name in table.names:
+        rows = rows[
+            is_blank((table if len(rows) == table.n_rows else table.take(rows)).cells(name)).to_numpy()
+        ]
         if not len(rows):
             break
     return rows
 
 
-def _repeated_headers(frame: pl.DataFrame, header: Sequence[str]) -> Bools:
-    repeats = np.full(frame.height, any(header) and set(frame.dtypes) == {pl.String})
-    for cells, name in zip(frame, header, strict=True):
+def _repeated_headers(table: Table, header: Sequence[str]) -> Bools:
+    repeats = np.full(
+        table.n_rows, any(header) and not table.places and set(table.frame.dtypes) == {pl.String}
+    )
+    for cells, name in zip(table.frame, header, strict=False):
         if not repeats.any():
             break
         repeats &= (cells.str.strip_chars(" \t\ufeff").fill_null("") == name).to_numpy()
@@ -37,10 +41,10 @@ def drop_non_data(table: Table, header: Sequence[str], short_lines: Sequence[int
 
     A row with every cell present but empty stays, marked as a spacer: it may be a row to predict.
     """
-    dropped = _repeated_headers(table.frame, header)
+    dropped = _repeated_headers(table, header)
     if dropped.any():
         table = table.noted(f"{table.source}: left out {counted(dropped.sum(), 'repeat')} of the header.")
-    empty = empty_rows(table.frame)
+    empty = empty_rows(table)
     bare = np.isin(table.lines[empty], short_lines)
     dropped[empty[bare]] = True
     table = replace(table, spacer_lines=tuple(table.lines[empty[~bare]].tolist()))
@@ -52,7 +56,8 @@ def drop_margins(table: Table, header: Sequence[str]) -> Table:
     unnamed = [name for name, given in zip(table.names, header, strict=True) if not given]
     if not table.has_header:
         unnamed = unnamed[1:][-1:]  # the others hold their places for a model that reads by position
-    suspects = [name for name in unnamed if table.n_rows and is_blank(table.cells(name).head(100)).all()]
+    top = table.take(np.arange(min(100, table.n_rows)))
+    suspects = [name for name in unnamed if table.n_rows and is_blank(top.cells(name)).all()]
     empty = {name for name in suspects if is_blank(table.cells(name)).all()}
     if not empty:
         return table

@@ -198,7 +198,7 @@ def with_readings(dataset: Dataset, readings: Mapping[str, Reading]) -> Dataset:
     """The dataset with these columns as its features, parsed once and for all."""
     table = dataset.table.compacted()
     dataset = replace(dataset, table=table, readings=readings)
-    if table.matrix is not None:
+    if table.sparse or table.parsed:
         return dataset
     values, notes = read_values(table, dataset.numeric_readings)
     table = table.with_numbers(list(dataset.numeric_readings), values)
@@ -229,7 +229,11 @@ def load_dataset(
     dataset = with_readings(
         replace(dataset, notes=(*table.notes, *roles.notes, *dataset.notes, *left_out)), readings
     )
-    return dataset if table.sparse else replace(dataset, notes=(*dataset.notes, *dataset.statistics.notes()))
+    if table.sparse:
+        return dataset
+    noted = replace(dataset, notes=(*dataset.notes, *dataset.statistics.notes()))
+    vars(noted)["statistics"] = dataset.statistics  # `replace` forgets it, and it takes a pass over the rows
+    return noted
 
 
 def label_codes(table: Table, target: str, classes: Sequence[str]) -> Ints:

@@ -17,13 +17,15 @@ from linsep.data.body import drop_margins, drop_non_data
 from linsep.data.cells import counted
 from linsep.data.content import MAX_LINE_BYTES, Content, decoded, is_plain_utf8
 from linsep.data.dialect import SPACED_CELL, SPACES, Dialect, find_dialect, named_separator
+from linsep.data.float_rows import collect_floats
 from linsep.data.footer import TotalsAbove, drop_footer
 from linsep.data.header import HEAD_ROWS, Heading, Rows, find_heading
-from linsep.data.numbers import find_decimal, is_plain_number
-from linsep.data.table import ReadOptions, Table, storage_keys
+from linsep.data.numbers import are_plain_numbers, find_decimal
+from linsep.data.table import ReadOptions, Table, column_names, storage_keys
 
 MAX_COLUMNS = 200_000
 _BATCH_CELLS = 1 << 20
+_FEW_TEXTS = 16  # one column in so many
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Layout:
     decimal: str | None
     floats: frozenset[int]  # the columns to parse while reading; the others are kept as text
     lines_before: int = 0  # of the file, where the content is only a later part of it
+    rows: int | None = None  # about; given, the floats are held as a matrix and not as columns
 
     @property
     def keys(self) -> list[str]:
@@ -46,9 +49,7 @@ def _float_columns(body: Rows, decimal: str | None) -> frozenset[int]:
         return frozenset()
     width = max(map(len, body))
     columns = list(zip(*(row for row in body if len(row) == width), strict=True))
-    plain = {
-        j for j, cells in enumerate(columns) if any(cells) and all(map(is_plain_number, filter(None, cells)))
-    }
+    plain = {j for j, cells in enumerate(columns) if are_plain_numbers(cells)}
     return frozenset(
         plain
         - {j for j in (0, width - 1) if all(cell.endswith(".0") or "." not in cell for cell in columns[j])}
@@ -98,42 +99,54 @@ def scan_cells(data: Path | bytes, layout: Layout, *, parse_floats: bool) -> pl.
     )
 
 
-def _table(content: Content, frame: pl.DataFrame, layout: Layout) -> Table:
+def _table(content: Content, frame: pl.DataFrame, layout: Layout, n_rows: int = 0) -> Table:
     heading = layout.heading
-    table = Table.of(content.name, heading.names, frame, layout.lines_before + layout.lines_above + 1)
-    return replace(
-        table, notes=content.notes + heading.notes, has_header=heading.has_header, decimal=layout.decimal
-    )
+    keys = dict(zip(column_names(heading.names), layout.keys, strict=True))
+    first = layout.lines_before + layout.lines_above + 1
+    lines = np.arange(first, first + (n_rows or frame.height))
+    notes = content.notes + heading.notes
+    return Table(content.name, keys, frame, lines, notes, heading.has_header, layout.decimal)
 
 
-def _collect(data: Path | bytes, layout: Layout) -> tuple[pl.DataFrame, pl.LazyFrame | None]:
-    """The cells, and a way to read as text those that were parsed. A late odd cell costs a second reading."""
-    typed = scan_cells(data, layout, parse_floats=False)
+def _with_floats(content: Content, layout: Layout) -> Table:
+    cells, keys = scan_cells(content.data, layout, parse_floats=True), layout.keys
+    if layout.rows is None:
+        return _table(content, cells.collect(), layout)
+    floats = [key for j, key in enumerate(keys) if j in layout.floats]
+    others = [key for j, key in enumerate(keys) if j not in layout.floats]
+    frame, matrix, places, gapless = collect_floats(cells, floats, others, layout.rows)
+    return replace(_table(content, frame, layout, len(matrix)), matrix=matrix, places=places, gapless=gapless)
+
+
+def _collect(content: Content, layout: Layout) -> Table:
+    """A late odd cell among the floats costs a second reading."""
+    typed = scan_cells(content.data, layout, parse_floats=False)
     if layout.floats:
         with suppress(pl.exceptions.PolarsError):
-            return scan_cells(data, layout, parse_floats=True).collect(), typed
-    return typed.collect(), None
+            return replace(_with_floats(content, layout), typed=typed)
+    return _table(content, typed.collect(), layout)
 
 
 def _read_regular(content: Content, layout: Layout) -> Table | None:
     """The quick way, with Polars. None if the text is not UTF-8, or has stray quotes or extra cells."""
-    has_quotes = content.contains(layout.dialect.quote)
-    if layout.dialect.separator == SPACES and not has_quotes:
+    if layout.dialect.separator == SPACES and not content.contains(layout.dialect.quote):
         data = b"\n".join([b"\t".join(line.split()) for line in content.whole().split(b"\n")])
         content, layout = replace(content, data=data), replace(layout, dialect=Dialect("\t"))
     if layout.dialect.separator in SPACED_CELL or layout.dialect.escape:
         return None
-    if has_quotes and content.end(2) in (
+    if content.end(2) in (
         f"{start}{layout.dialect.quote}".encode() for start in ("\n", layout.dialect.separator)
     ):
         return None  # Polars panics on a file that is cut off after an opening quote
     try:
-        frame, typed = _collect(content.data, layout)
+        table = _collect(content, layout)
     except pl.exceptions.PolarsError:
         return None
-    table = replace(_table(content, frame, layout), typed=typed)
     spaced_quote = f" {layout.dialect.quote}"
-    texts = [cells for cells in frame if has_quotes and cells.dtype == pl.String]
+    texts = [cells for cells in table.frame if cells.dtype == pl.String]
+    # A few columns are searched sooner than the whole file.
+    if _FEW_TEXTS * len(texts) > len(table.keys) and not content.contains(layout.dialect.quote):
+        return table
     odd = list(thread_map(lambda cells: cells.str.contains_any(["\n", spaced_quote]).any(), texts))
     for cells in compress(texts, odd):
         if cells.str.contains(f"^ *{spaced_quote}").any():
@@ -203,7 +216,7 @@ def _short_lines(table: Table, content: Content, layout: Layout) -> tuple[Ints, 
 
 def _check_short_rows(table: Table, lines: Ints, counts: Ints, layout: Layout) -> Table:
     """A lost cell shifts the others. But some programs leave out the empty last cells of many rows."""
-    kept = np.isin(lines, table.lines)
+    kept = np.isin(lines, table.lines) if len(lines) else np.zeros(0, dtype=bool)
     if not kept.any():
         return table
     fault = _wrong_width(table.source, lines[kept][0], counts[kept][0], len(table.names))
@@ -234,4 +247,7 @@ def read_rows(
 
 def read_delimited(content: Content, head: str, options: ReadOptions) -> Table:
     layout = find_layout(head, options, content.name)
+    if not options.partitioned:  # several files are joined column by column
+        row_size = max(len(head) // (head.count("\n") + 1), len(layout.heading.names))
+        layout = replace(layout, rows=content.size // row_size)
     return drop_margins(read_rows(content, layout), layout.heading.names)

@@ -82,7 +82,7 @@ def find_dialect(head: str) -> Dialect:
             return Dialect(max(spaced, key=spaced.__getitem__))
     if not rivals:
         return Dialect(",")  # a single column
-    if len(rivals) == 1 and not re.search(f"(^|[{rivals[0]}]) *'", text, re.MULTILINE):
+    if len(rivals) == 1 and not ("'" in text and re.search(f"(^|[{rivals[0]}]) *'", text, re.MULTILINE)):
         return Dialect(rivals[0])
     import clevercsv
 

@@ -37,6 +37,7 @@ MAX_DESIGN_COLUMNS = 2_000_000
 MAX_PRODUCTS = 20_000
 MAX_DEGREE_2_CELLS = 500_000_000
 _MOST_COLUMNS_FOR_LEVEL_PRODUCTS = 30
+_MOST_DENSE_CELLS = 10_000_000  # below this, the zeros cost less than the import of SciPy
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Encoding:
 
     def _mostly_zeros(self, n_rows: int) -> bool:
         width = sum(1 if isinstance(column, NumberColumn) else len(column.levels) for column in self.columns)
-        return width > 4 * len(self.columns) and (width > 500 or n_rows * width > 50_000_000)
+        return width > 4 * len(self.columns) and (width > 500 or n_rows * width > _MOST_DENSE_CELLS)
 
     def is_sparse(self, n_rows: int) -> bool:
         """Whether the design of a dense table of so many rows is CSR."""
@@ -108,7 +109,7 @@ class Encoding:
             if not logged and len(self._numbers) == len(self.columns):
                 return values
             values = values.toarray()
-        has_gaps = np.isnan(column_sums(values)).any()
+        has_gaps = not (table.gapless and values is table.matrix) and np.isnan(column_sums(values)).any()
         if not values.flags.writeable and (has_gaps or logged):
             values = values.copy()
         if has_gaps:
@@ -214,8 +215,8 @@ def _products(encoding: Encoding, table: Table) -> tuple[Product, ...]:
     design = encoding.apply(table)
     centres = {
         place: 0.0
-        if is_sparse(design) or owners[place].kind in ("category", "boolean")
-        else _centre(design[:, place])
+        if table.sparse or owners[place].kind in ("category", "boolean")
+        else _centre(as_dense(design[:, [place]])[:, 0])
         for place in places
     }
     # The square of a 0/1 column is itself, and two levels of one category are never both 1.
@@ -241,7 +242,9 @@ def fit_encoding(
     """
     dataset = dataset if rows is None else replace(dataset, table=dataset.table.take(rows))
     # What a sparse file leaves out is 0, and logarithms would fill in those zeros.
-    statistics = None if dataset.table.sparse else Statistics.of(dataset.table, dataset.readings, log=log)
+    statistics = None
+    if not dataset.table.sparse:
+        statistics = Statistics.of(dataset.table, dataset.readings, log=True) if log else dataset.statistics
     return encoding_from(statistics, dataset, log=log, degree=degree)
 
 

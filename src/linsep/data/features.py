@@ -23,9 +23,9 @@ from linsep.data.cells import (
 )
 from linsep.data.dates import is_date, parse_dates
 from linsep.data.header import CLASS_NAMES
-from linsep.data.matrices import frame_to_matrix
 from linsep.data.numbers import parse_number_columns
 from linsep.data.table import Table
+from linsep.data.values import number_matrix
 
 _SAMPLE_ROWS = 1000
 _WEAK_CLASS_NAMES = ("y", "outcome", "output")
@@ -91,7 +91,7 @@ def _mostly_dates(words: list[str], filled: int) -> bool:
 
 
 def _survey_sample(table: Table, names: Sequence[str]) -> dict[str, Survey]:
-    columns = {name: table.cells(name) for name in names}
+    columns = {name: table.cells(name) for name in names if table.keys[name] not in table.places}
     texts = {name: as_text(cells) for name, cells in columns.items() if not cells.dtype.is_numeric()}
     numbers = dict(zip(texts, parse_number_columns(list(texts.values()), table.decimal), strict=True))
     for name, cells in columns.items():
@@ -99,7 +99,7 @@ def _survey_sample(table: Table, names: Sequence[str]) -> dict[str, Survey]:
             numbers[name] = numbers[name].clear(len(cells))  # a declared category, even of digits
         elif name not in texts:
             numbers[name] = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64)
-    matrix = frame_to_matrix(pl.DataFrame({name: numbers[name] for name in names}))
+    matrix = number_matrix(table, names, numbers)
     return {
         name: _survey_text(list(compress(texts[name].to_list(), np.isnan(values))), survey)
         if name in texts

@@ -35,7 +35,8 @@ class _Tail:
         self.table, self.totals_above = table, totals_above
         self.names = table.names[:_COLUMNS_LOOKED_AT]
         self.first = max(0, table.n_rows - _ROWS_LOOKED_AT)
-        columns = [table.cells(name).slice(self.first).to_list() for name in self.names]
+        tail = table.take(np.arange(self.first, table.n_rows))
+        columns = [tail.cells(name).to_list() for name in self.names]
         self.rows = [
             ["" if cell is None else str(cell).strip() for cell in row] for row in zip(*columns, strict=True)
         ]
@@ -145,9 +146,9 @@ def _head(table: Table, n_rows: int) -> Table:
 
 
 def _without_empty_end(table: Table) -> Table:
-    if not len(empty_rows(table.frame.tail(1))):
+    if not table.n_rows or not len(empty_rows(table.take([table.n_rows - 1]))):
         return table
-    empty = empty_rows(table.frame)
+    empty = empty_rows(table)
     at_the_end = empty == np.arange(table.n_rows - len(empty), table.n_rows)
     return _head(table, table.n_rows - int(at_the_end.sum()))
 

@@ -26,11 +26,17 @@ _FORMS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _DRESSING = f"[-+−–()%{_CURRENCIES}\\s]*"
 _DRESSED = {mark: re.compile(f"{_DRESSING}{form}{_DRESSING}") for mark, form in _FORMS.items()}
 _PLAIN = re.compile(r" *[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_PLAIN_CELLS = re.compile(rf"{_PLAIN.pattern}(?:\n{_PLAIN.pattern})*+")
 
 
 def is_plain_number(cell: str) -> bool:
     """Whether a CSV parser can read this cell as a float with no help."""
     return _PLAIN.fullmatch(cell) is not None
+
+
+def are_plain_numbers(cells: Iterable[str]) -> bool:
+    """Whether some of these cells are filled, and all of those are plain. One match serves a column."""
+    return _PLAIN_CELLS.fullmatch("\n".join(filter(None, cells))) is not None
 
 
 def _marks_that_fit(cell: str) -> list[str]:

@@ -109,6 +109,8 @@ class Table:
     stored_patterns: Patterns | None = None
     matrix: Matrix = None
     places: Mapping[str, int] = field(default_factory=dict)  # each key's column of `matrix`
+    gapless: bool = False  # `matrix` is known to hold no NaN
+    parsed: bool = False  # `matrix` holds what `with_numbers` was given, and not just the file's floats
     typed: pl.LazyFrame | None = None  # the cells before any was parsed, read again only on request
     rows: Ints | None = None  # of the stored ones; None is all
     rows_in_all: int | None = None  # about, where this is a part or a sample of a table too large to hold
@@ -190,11 +192,17 @@ class Table:
         def cut(cells: Any) -> Any:
             return cells.head(len(rows)) if from_the_top else cells.select(pl.all().gather(rows))
 
+        matrix = self.matrix
+        if self.parsed or self.sparse:
+            matrix = take_rows(matrix, rows)
+        elif matrix is not None:
+            matrix = matrix[: len(rows)] if from_the_top else take_rows(matrix, rows)
+            matrix.flags.writeable = False
         return replace(
             self,
             frame=cut(self.frame),
             typed=None if self.typed is None else cut(self.typed),
-            matrix=None if self.matrix is None else take_rows(self.matrix, rows),
+            matrix=matrix,
             stored_lines=self.lines,
             stored_patterns=self.patterns,
             rows=None,
@@ -205,9 +213,12 @@ class Table:
         """This compacted table with these columns held as numbers, so that no study parses them again."""
         places = {self.keys[name]: place for place, name in enumerate(names)}
         matrix.flags.writeable = False
-        rest = pl.DataFrame([column for column in self.frame if column.name not in places])
+        unused = [self._from_matrix(key) for key in self.places if key not in places and not self.parsed]
+        rest = pl.DataFrame([column for column in self.frame if column.name not in places] + unused)
         typed = self.frame.lazy() if self.typed is None else self.typed
-        return replace(self, frame=rest, matrix=matrix, places=places, typed=typed)
+        gapless = self.gapless and matrix is self.matrix
+        held = replace(self, frame=rest, matrix=matrix, places=places, typed=typed)
+        return replace(held, gapless=gapless, parsed=True)
 
     def renamed(self, names: Sequence[str]) -> Table:
         return replace(self, keys=dict(zip(names, self.keys.values(), strict=True)), has_header=True)
@@ -251,14 +262,12 @@ class Table:
     def cells(self, name: str) -> pl.Series:
         """A column as it is stored: text, or the type that the file or an earlier reading gave it."""
         key = self._key(name)
-        if key not in self.places:
-            return self._viewed(self.frame.get_column(key))
-        column = (
-            self.matrix[:, [self.places[key]]].toarray()[:, 0]
-            if self.sparse
-            else self.matrix[:, self.places[key]]
-        )
-        return pl.Series(key, self._viewed(column))
+        return self._from_matrix(key) if key in self.places else self._viewed(self.frame.get_column(key))
+
+    def _from_matrix(self, key: str) -> pl.Series:
+        place = self.places[key]
+        column = self.matrix[:, [place]].toarray()[:, 0] if self.sparse else self.matrix[:, place]
+        return pl.Series(key, self._viewed(column), nan_to_null=True)
 
     @cached_property
     def _typed_rows(self) -> pl.DataFrame:
@@ -306,6 +315,6 @@ class Table:
             stored = whole.matrix
             for part in (stored.data, stored.indices, stored.indptr) if self.sparse else (stored,):
                 digest.update(np.ascontiguousarray(part).data)
-        for column in whole.frame:
-            digest.update(as_text(column).str.strip_chars().str.join("\n").item().encode())
+        for name in (name for name, key in self.keys.items() if key not in self.places):
+            digest.update(as_text(whole.cells(name)).str.strip_chars().str.join("\n").item().encode())
         return digest.hexdigest()

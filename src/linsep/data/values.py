@@ -1,6 +1,6 @@
 """Reads a table's columns as the numbers that a model sees, and says which cells could not be read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from linsep.base.arrays import Floats, Matrix
 from linsep.base.errors import LinsepError
 from linsep.data.cells import NO_NUMBER_WORDS, Kind, as_text, counted, lowered, parse_booleans, quoted
 from linsep.data.dates import date_orders, days_since_1970, parse_dates
-from linsep.data.matrices import column_sums, frame_to_matrix, take_rows
+from linsep.data.matrices import column_sums, fill_blocks, frame_to_matrix, take_rows
 from linsep.data.numbers import parse_number_columns, parse_numbers
 from linsep.data.table import Table
 
@@ -90,9 +90,28 @@ def _stored_values(table: Table, places: list[int]) -> Matrix:
         from scipy.sparse import csr_array, hstack
 
         matrix = hstack([matrix, csr_array((matrix.shape[0], 1))], format="csr")[:, places].sorted_indices()
+    elif not whole and table.rows is not None:
+        return matrix[table.rows[:, None], places]
     elif not whole:
-        return matrix.take(places, axis=1) if table.rows is None else matrix[table.rows[:, None], places]
+        columns = np.array(places)
+        return fill_blocks((len(matrix), len(places)), lambda block, out: matrix[block].take(columns, 1, out))
     return matrix if table.rows is None else take_rows(matrix, table.rows)
+
+
+def number_matrix(table: Table, names: Sequence[str], columns: Mapping[str, pl.Series]) -> Floats:
+    """The named columns: these floats, and the table's matrix for the others. That may spare a copy."""
+    held = [j for j, name in enumerate(names) if name not in columns]
+    given = [j for j, name in enumerate(names) if name in columns]
+    places = [table.places[table.keys[names[j]]] for j in held]
+    if not given:
+        return _stored_values(table, places)
+    rest = frame_to_matrix(pl.DataFrame({names[j]: columns[names[j]] for j in given}))
+
+    def write(block: slice, out: Floats) -> None:
+        out[:, held] = table.matrix[block if table.rows is None else table.rows[block]][:, places]
+        out[:, given] = rest[block]
+
+    return fill_blocks((table.n_rows, len(names)), write) if held else rest
 
 
 def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
@@ -100,22 +119,25 @@ def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
     if not readings:
         return Values(np.empty((table.n_rows, 0)), [])
     places = [table.places.get(table.keys.get(name, ""), -1) for name in readings]
-    if table.sparse or min(places) >= 0:
+    if table.sparse:
         return Values(_stored_values(table, places), [])
-    columns = {name: table.cells(name) for name in readings}
+    columns = {
+        name: table.cells(name)
+        for (name, reading), place in zip(readings.items(), places, strict=True)
+        if place < 0 or (reading.kind == "date" and not table.parsed)
+    }
     texts = {
         name: cells
         for name, cells in columns.items()
         if readings[name].kind == "number" and cells.dtype == pl.String
     }
     columns.update(zip(texts, parse_number_columns(list(texts.values()), table.decimal), strict=True))
-    for name, reading in readings.items():
-        if reading.kind == "date" or columns[name].dtype != pl.Float64:
-            columns[name] = _parse(table, name, reading)
-    matrix = frame_to_matrix(pl.DataFrame(columns))
-    notes = []
-    names = list(readings)
-    for place in np.flatnonzero(~np.isfinite(column_sums(matrix))):
+    for name, cells in columns.items():
+        if readings[name].kind == "date" or cells.dtype != pl.Float64:
+            columns[name] = _parse(table, name, readings[name])
+    names, notes = list(readings), []
+    matrix = number_matrix(table, names, columns)
+    for place in np.flatnonzero(~np.isfinite(column_sums(matrix))) if columns else ():
         values = matrix[:, place]
         notes.append(_unreadable(table, names[place], readings[names[place]].kind, values))
         values[np.isinf(values)] = np.nan

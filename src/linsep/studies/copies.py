@@ -20,7 +20,7 @@ def _cells(dataset: Dataset) -> Floats:
     numbers = read_values(dataset.table, dataset.numeric_readings).matrix
     words = [name for name in dataset.readings if name not in dataset.numeric_readings]
     codes = [dataset.table.coded(name).codes for name in words]
-    return np.column_stack([as_dense(numbers), *codes])
+    return np.column_stack([as_dense(numbers), *codes]) if codes else as_dense(numbers)
 
 
 def _could_recur(distinct: Floats) -> bool:
@@ -46,6 +46,8 @@ def distinct_rows(dataset: Dataset) -> tuple[Ints, Ints]:
     if len(rows) > _MOST_ROWS or len(rows) * len(dataset.readings) > _MOST_CELLS:
         return rows, rows
     cells = _cells(dataset)
+    if len(np.unique(cells.view(np.uint64).sum(axis=1))) == len(rows):
+        return rows, rows
     seen: dict[bytes, int] = {}
     first = np.array([seen.setdefault(row.tobytes(), place) for place, row in enumerate(cells)])
     # Equal rows of different classes are different cases.
