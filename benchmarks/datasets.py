@@ -93,15 +93,21 @@ class Store:
         """A synthetic CSV or Parquet file, with more rows of the same kind to score on."""
         rows = 50 * SMOKE_ROWS if self.smoke else rows
         path = self.cache / f"correlated-{rows}x{columns}.{suffix}"
-        if not path.exists():
-            # Polars does not survive a fork, so this process must never start it.
-            writer = multiprocessing.get_context("fork").Process(
-                target=_write_csv, args=(path, rows, columns)
-            )
-            writer.start()
-            writer.join()
+        write_once(path, _write_csv, rows, columns, suffix)
         test = correlated(min(rows, 200_000), columns, part=1)
         return Data(test=Data(as_frame(test).X, 2 * test.y - 1), path=path)
+
+
+def write_once(path: Path, write: Callable[..., None], *arguments: Any) -> None:
+    """Polars does not survive a fork, so this process must never start it: a child writes the file."""
+    if not path.exists():
+        draft = path.with_suffix(".draft")
+        writer = multiprocessing.get_context("fork").Process(target=write, args=(draft, *arguments))
+        writer.start()
+        writer.join()
+        if writer.exitcode:
+            raise Unavailable(f"{path} could not be written")
+        draft.replace(path)
 
 
 def _draw_classes(scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -144,19 +150,17 @@ def split_by_plane(rows: int, columns: int) -> Data:
     return Data(X, (X @ np.random.default_rng(2).normal(size=columns) > 0.5).astype(np.int64))
 
 
-def _write_csv(path: Path, rows: int, columns: int) -> None:
+def _write_csv(draft: Path, rows: int, columns: int, suffix: str) -> None:
     import polars as pl
 
-    draft = path.with_suffix(".draft")
     with draft.open("wb") as stream:
         for start in range(0, rows, 100_000):
             block = correlated(min(100_000, rows - start), columns, part=2 + start)
             frame = pl.from_numpy(block.X, [f"x{j}" for j in range(columns)], orient="row")
             frame = frame.with_columns(label=pl.Series(2 * block.y - 1))
             frame.write_csv(stream, include_header=start == 0, float_precision=6)
-    if path.suffix == ".parquet":
+    if suffix == "parquet":
         pl.read_csv(draft).write_parquet(draft)
-    draft.replace(path)
 
 
 def as_frame(data: Data) -> Data:
@@ -213,11 +217,15 @@ def uci_letters(path: Path) -> Data:
     return _prepared(table.iloc[:, 1:], table.iloc[:, 0])
 
 
-def late_flights(path: Path) -> Data:
+def flights_table(path: Path) -> tuple[pd.DataFrame, pd.Series]:
     """Will a flight arrive more than 15 minutes late, from what is known as it leaves?"""
     known = ["month", "day", "sched_dep_time", "dep_delay", "distance", "carrier", "origin", "dest"]
     table = pd.read_csv(path, usecols=[*known, "arr_delay"]).dropna()
-    return _prepared(table[known], table["arr_delay"] > 15)
+    return table[known], table["arr_delay"] > 15
+
+
+def late_flights(path: Path) -> Data:
+    return _prepared(*flights_table(path))
 
 
 def review_words(path: Path) -> Data:

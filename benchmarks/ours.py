@@ -104,3 +104,10 @@ def command(task: tasks.Command, data: Data) -> Entrant:
         return _linsep(task.line, data)
 
     return Entrant("", run)
+
+
+def table_model(task: tasks.TableModel, data: Data) -> Entrant:
+    fit = f"fit {{data}} --target {task.target} --model {task.model} --out model.json --json"
+    fit += f" --C {task.C}" * (task.model == "logistic")
+    lines = tasks.Command("predict model.json {data}", (fit,)) if task.predict else tasks.Command(fit)
+    return command(lines, data)

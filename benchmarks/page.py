@@ -11,7 +11,7 @@ from benchmarks.peers import PEERS, installed_version
 from benchmarks.peers.common import CORES
 from benchmarks.screening import Record
 from benchmarks.verdict import quality_text, ratio_text, seconds_text, target_text, verdict
-from benchmarks.workloads import HEADLINE, WORKLOADS, Workload
+from benchmarks.workloads import COMMANDS, HEADLINE, OTHER, WORKLOADS, Workload
 
 RESULTS = Path(__file__).parent / "results.json"
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
@@ -135,15 +135,19 @@ def render(results: dict[str, Record], page: Path) -> None:
     met = sum(verdict(*pair).outcome == "met" for pair in measured)
     machines = sorted({result["machine"] for _, result in measured})
     heading = ["work", "linsep", "fastest peer", "ratio", "target", "outcome"]
-    summary = {workload.name: _summary_row(workload, results.get(workload.name)) for workload in WORKLOADS}
-    headline = [summary.pop(workload.name) for workload in HEADLINE]
+    headline, other, commands = (
+        _table(heading, (_summary_row(workload, results.get(workload.name)) for workload in group))
+        for group in (HEADLINE, OTHER, COMMANDS)
+    )
     costs = ["work", "linsep", "fastest peer", "linsep's memory", "the peer's memory", "data", "one read"]
     sections = [
         f"linsep meets its target on {met} of the {len(measured)} workloads measured.",
         f"![The ratio of each workload beside its target]({CHART})",
-        _table(heading, headline),
+        headline,
         "### Other inputs",
-        _table(heading, summary.values()),
+        other,
+        "### Whole commands on those inputs",
+        commands,
         "### Quality, memory and the floor",
         _table(costs, (_quality_row(*pair) for pair in measured)),
         "### Every peer",

@@ -85,7 +85,7 @@ def measure(workload: Workload, store: Store, plan: Plan) -> Record:
                 peer = screening.peers[name]
                 if name not in just_run or peer["seconds"] < LONG_SECONDS:
                     workers[name] = stack.enter_context(Worker(entrants[name], task, data, workload.calls))
-                if peer["seconds"] < SHORT_SECONDS:  # where a cold start would show
+                if peer["seconds"] < SHORT_SECONDS and not task.ladder:  # where a cold start would show
                     workers[name].run(peer.get("tolerance", 0), UNTIMED_SECONDS)
             runs = _interleave(workers, screening.peers)
     result = as_record(runs.pop("linsep"))

@@ -95,10 +95,13 @@ class Screening:
             best = min(
                 (peer["seconds"] for peer in self.peers.values() if "seconds" in peer), default=math.inf
             )
+            if self.workload.task.ladder and best < math.inf:
+                break
             limit = min(cap, CLEARLY_SLOWER * best + 0.02 / self.workload.calls)
             record = self._try(entrants[name], limit)
             if record.get("accuracy", 1.0) < accuracy - self.workload.task.accuracy_slack:
-                record = {"note": f"less accurate: {record['accuracy']:.4f} in {record['seconds']:.3g} s"}
+                note = f"less accurate: {record['accuracy']:.4f} in {record['seconds']:.3g} s"
+                record = {"note": note, "slower_than": record["seconds"]}
             outcome = record.get("note") or f"{record['seconds']:.3g} s"
             print(f"    {name}: {outcome}", file=sys.stderr)
             self.peers[name] = record

@@ -1,13 +1,17 @@
 """The kinds of work, and how a result is judged. An adapter has a function named after each `kind`."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.datasets import Data
 from benchmarks.objective import Weights, class_scores, objective
+from linsep.data.split import holdout
 
 Quality = dict[str, Any]
 
@@ -52,6 +56,9 @@ def accuracy(data: Data, weights: Weights) -> float:
 class Task:
     kind: ClassVar[str]
     accuracy_slack: ClassVar[float] = 1.0  # a peer further than this under linsep's accuracy is out
+    ladder: ClassVar[bool] = (
+        False  # the peers are one script's settings, quickest first: one good one will do
+    )
 
     def judge(self, data: Data, outcome: Any) -> Quality:
         return {"accuracy": accuracy(data, outcome.weights)}
@@ -175,6 +182,34 @@ class FileToModel(Task):
     def judge(self, data: Data, outcome: np.ndarray) -> Quality:
         assert data.test is not None
         return {"accuracy": float(np.mean(outcome == data.test.y))}
+
+
+@dataclass(frozen=True)
+class TableModel(Task):
+    """A whole `fit` command with its default holdout, or `predict` after it."""
+
+    kind = "table_model"
+    ladder = True
+    model: str
+    target: str = "label"
+    C: float = 1.0
+    predict: bool = False
+
+    @property
+    def accuracy_slack(self) -> float:
+        """A perceptron's accuracy depends on its shuffle."""
+        return 0.01 if self.model == "perceptron" else 0.002
+
+    def held_out(self, data: Data) -> np.ndarray:
+        """The rows that the command tests on."""
+        return np.isin(np.arange(len(data.y)), holdout(pd.factorize(data.y)[0], 0.2, seed=0)[1])
+
+    def judge(self, data: Data, outcome: Any) -> Quality:
+        printed = Path("printed.txt")
+        if not self.predict:
+            return {"accuracy": json.loads(printed.read_text())["test_accuracy"]}
+        right = pd.read_csv(printed)["prediction"].to_numpy() == data.y
+        return {"accuracy": float(right[self.held_out(data)].mean())}
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.datasets import load_iris
 
-from benchmarks import datasets, tasks
+from benchmarks import datasets, files, tasks
 from benchmarks.datasets import Data, Store, correlated
-from benchmarks.tasks import Command, Logistic, Perceptron, Task
+from benchmarks.tasks import Command, Logistic, Perceptron, TableModel, Task
 
 Loader = Callable[[Store], Data]
 
@@ -180,4 +180,36 @@ def _other_workloads() -> Iterator[Workload]:
     yield Workload("wide-logistic-weak", "Logistic, a9a, C = 1,000", Logistic(1000.0), a9a)
 
 
-WORKLOADS = [*HEADLINE, *_other_workloads()]
+def _as_file(name: str, suffix: str, load: Loader) -> Loader:
+    return lambda store: files.saved(store, f"{name}.{suffix}", load(store))
+
+
+def _as_published(read: Callable[..., Data], name: str) -> Loader:
+    return lambda store: files.as_published(store, read, name)
+
+
+def _command_workloads() -> Iterator[Workload]:
+    real = {
+        "a9a": _as_published(datasets.a9a, "a9a"),
+        "adult": _as_published(datasets.adult, "adult.data"),
+        "letters": _as_published(datasets.uci_letters, "letter-recognition.data"),
+        "flights": files.flights,
+    }
+    for name, title, load in OTHER_INPUTS:
+        if name in ("fortran", "frame"):  # a file has neither
+            continue
+        suffix = {"reviews": "svm", "float32": "parquet"}.get(name, "csv")
+        file = real.get(name) or _as_file(name, suffix, load)
+        title += {"svm": ", as LIBSVM", "parquet": ", as Parquet"}.get(suffix, "")
+        logistic = TableModel("logistic", {"adult": "15", "letters": "1"}.get(name, "label"))
+        perceptron, predict = replace(logistic, model="perceptron"), replace(logistic, predict=True)
+        yield Workload(f"file-perceptron-{name}", f"fit, perceptron, {title}", perceptron, file)
+        yield Workload(f"file-logistic-{name}", f"fit, logistic, {title}", logistic, file)
+        if name in ("flights", "reviews", "columns", "strings"):
+            yield Workload(f"file-predict-{name}", f"predict, {title}", predict, file)
+    weak = TableModel("logistic", C=1000.0)
+    yield Workload("file-logistic-weak", "fit, logistic, a9a, C = 1,000", weak, real["a9a"])
+
+
+OTHER, COMMANDS = list(_other_workloads()), list(_command_workloads())
+WORKLOADS = [*HEADLINE, *OTHER, *COMMANDS]

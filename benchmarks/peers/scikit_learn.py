@@ -1,5 +1,6 @@
 """scikit-learn, with each solver."""
 
+import json
 import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -111,3 +112,40 @@ def command(task: tasks.Command, data: Data) -> Iterator[Entrant]:
 
     if task.script:
         yield Entrant("script with pandas", run)
+
+
+def _script_settings(task: tasks.TableModel) -> dict[str, tuple[str, dict[str, Any]]]:
+    """From the quickest. Only equal accuracy is asked for, which a loose tolerance or one epoch may reach."""
+    if task.model == "logistic":
+        options = {"C": task.C, "max_iter": MAX_ITER}
+        return {
+            f"lbfgs tol={tol}": ("LogisticRegression", options | {"tol": tol}) for tol in (1e-2, 1e-3, 1e-4)
+        }
+    plain = {"random_state": 0, "n_jobs": CORES}
+    averaged = plain | {"loss": "perceptron", "penalty": None, "learning_rate": "constant", "eta0": 1}
+    averaged |= {"average": True, "tol": None}
+    return {
+        "averaged, 1 epoch": ("SGDClassifier", averaged | {"max_iter": 1}),
+        "averaged, 5 epochs": ("SGDClassifier", averaged | {"max_iter": 5}),
+        "Perceptron": ("Perceptron", plain),
+    }
+
+
+def table_model(task: tasks.TableModel, data: Data) -> Iterator[Entrant]:
+    script = partial(run_python, SCRIPTS / "table_model.py", data.path, task.target)
+
+    def fit(estimator: str, options: dict[str, Any]) -> Usage:
+        np.save("held.npy", task.held_out(data))
+        return script(estimator, json.dumps(options))
+
+    def run(train: Callable[[], Usage], *_: Any) -> Usage:
+        if not task.predict:
+            return train()
+        if not Path("model.pickle").exists():
+            train()
+        return script()
+
+    settings = _script_settings(task)
+    # Predicting takes as long with any setting, so it has the most accurate.
+    for setting in list(settings)[-1 if task.predict else 0 :]:
+        yield Entrant(f"script, {setting}", partial(run, partial(fit, *settings[setting])))

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -61,6 +62,7 @@ def test_a_target_is_met_only_by_a_right_and_quick_result(name, ours, peer, outc
 
 def test_a_smoke_run_reaches_the_page(tmp_path):
     names = ["perceptron-tall", "logistic-tall", "wide-logistic-a9a"]
+    names += ["file-logistic-float32", "file-perceptron-sorted", "file-predict-strings"]
     command = [sys.executable, "-m", "benchmarks", "--smoke", *names, "--results", tmp_path / "results.json"]
     finished = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stdout + finished.stderr
@@ -71,13 +73,21 @@ def test_a_smoke_run_reaches_the_page(tmp_path):
     peers = results["logistic-tall"]["peers"]
     assert peers["scikit-learn newton-cholesky"]["gap"] <= 1e-6
     assert peers["scikit-learn newton-cholesky"]["tolerance"] >= 1e-5
-    assert not [peer for peer in peers.values() if peer.get("note", "").startswith("failed")]
+    assert "failed" not in json.dumps(results)
+    # The same rows and objective give the same classes. A script that ran out of time has no accuracy.
+    ours, [script] = (
+        results["file-predict-strings"]["linsep"],
+        results["file-predict-strings"]["peers"].values(),
+    )
+    assert ours["accuracy"] > 0.7 and "less accurate" not in script.get("note", "")
+    assert script.get("accuracy", ours["accuracy"]) == ours["accuracy"]
 
     page = tmp_path / PAGE.name
     page.write_text(PAGE.read_text())
     render(results, page)
     text = page.read_text()
-    assert "of the 2 workloads measured" in text and "not measured" in text and "## Method" in text
+    assert "of the 5 workloads measured" in text and "not measured" in text and "## Method" in text
+    assert re.search(r"### Whole commands[^#]*\| predict, [^|]*string labels \| [\d.]+ m?s", text)
     assert (tmp_path / "images" / "performance.png").read_bytes().startswith(b"\x89PNG")
     render(results, page)
     assert page.read_text() == text
