@@ -36,6 +36,14 @@ def objective(X: Any, y: np.ndarray, weights: Weights, C: float, l1: bool) -> fl
     return float(C * loss + (np.abs(coef).sum() if l1 else (coef**2).sum() / 2))
 
 
+def newton_gap(X: np.ndarray, y: np.ndarray, weights: Weights, C: float) -> float:
+    """How far a dense two-class ridge fit is above its optimum, relatively. ½·gᵀH⁻¹g is exact near it."""
+    A, p = np.column_stack([X, np.ones(len(y))]), softmax(class_scores(X, weights), axis=1)[:, 1]
+    gradient = C * (p - _memberships(y)[:, 1]) @ A + np.append(weights.coef[0], 0)
+    hessian = C * (A.T * (p * (1 - p))) @ A + np.diag(np.append(np.ones(X.shape[1]), 0))
+    return float(gradient @ np.linalg.solve(hessian, gradient) / 2 / objective(X, y, weights, C, False))
+
+
 def with_best_intercept(X: Any, y: np.ndarray, weights: Weights) -> Weights:
     """The same coefficients, with the intercept at which predicted and true class totals are equal."""
     scores, totals = class_scores(X, weights), _memberships(y).sum(axis=0)

@@ -76,6 +76,7 @@ class Screening:
         optimum["objective"] = min(optimum["objective"], quality["objective"])
         self.optima[C] = optimum
         gap = quality["objective"] / optimum["objective"] - 1
+        gap = max(gap, quality.get("fold_gap", gap))
         return gap if math.isfinite(gap) else 1.0
 
     def _find_optimum(self, C: float) -> Quality:

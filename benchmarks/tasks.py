@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import KFold
 
 from benchmarks.datasets import Data
-from benchmarks.objective import Weights, class_scores, objective
+from benchmarks.objective import Weights, class_scores, newton_gap, objective
 from linsep.data.split import holdout
 
 Quality = dict[str, Any]
@@ -37,6 +38,7 @@ class Fitted(NamedTuple):
     weights: Weights
     epochs: int | None = None
     C: float | None = None  # when cross-validation chose it
+    path: np.ndarray | None = None  # the last fold's (Cs, columns + 1) weights, the intercept last
 
 
 def fitted(estimator: Any) -> Fitted:
@@ -44,7 +46,8 @@ def fitted(estimator: Any) -> Fitted:
     weights = Weights(np.atleast_2d(estimator.coef_), np.ravel(estimator.intercept_))
     epochs = getattr(estimator, "n_iter_", None)
     C = float(np.ravel(estimator.C_)[0]) if hasattr(estimator, "C_") else None
-    return Fitted(weights, int(np.max(epochs)) if epochs is not None else None, C)
+    path = estimator.coefs_paths_[-1, 0, :, 0] if hasattr(estimator, "coefs_paths_") else None
+    return Fitted(weights, int(np.max(epochs)) if epochs is not None else None, C, path)
 
 
 def accuracy(data: Data, weights: Weights) -> float:
@@ -56,9 +59,8 @@ def accuracy(data: Data, weights: Weights) -> float:
 class Task:
     kind: ClassVar[str]
     accuracy_slack: ClassVar[float] = 1.0  # a peer further than this under linsep's accuracy is out
-    ladder: ClassVar[bool] = (
-        False  # the peers are one script's settings, quickest first: one good one will do
-    )
+    # Whether the peers are one script's settings, quickest first, so that one good one will do.
+    ladder: ClassVar[bool] = False
 
     def judge(self, data: Data, outcome: Any) -> Quality:
         return {"accuracy": accuracy(data, outcome.weights)}
@@ -99,11 +101,21 @@ class Logistic(Task):
 
 @dataclass(frozen=True)
 class LogisticCV(Logistic):
-    """Choose C by log loss and refit. The objective is checked at the chosen C."""
+    """Choose C by log loss and refit. The refit is checked, and so is each fit of the last fold."""
 
     kind = "logistic_cv"
     Cs: tuple[float, ...] = tuple(np.logspace(-4, 4, 10).tolist())
-    folds: int = 5
+    folds: KFold = field(default_factory=lambda: KFold(5))
+
+    def judge(self, data: Data, outcome: Fitted) -> Quality:
+        assert outcome.path is not None
+        *_, (train, _) = self.folds.split(data.X)
+        X, y = data.X[train], data.y[train]
+        gaps = (
+            newton_gap(X, y, Weights(rule[None, :-1], rule[-1:]), C)
+            for rule, C in zip(outcome.path, self.Cs, strict=True)
+        )
+        return super().judge(data, outcome) | {"fold_gap": max(gaps)}
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,12 @@ def logistic_cv(task: tasks.LogisticCV, data: Data) -> Iterator[Entrant]:
     def run(data: Data, tolerance: float) -> Any:
         from glum import GeneralizedLinearRegressorCV
 
-        alphas = 1 / (np.array(task.Cs) * len(data.y))
+        alphas = 1 / (np.array(task.Cs) * len(next(task.folds.split(data.X))[0]))  # as in a fold
         model = GeneralizedLinearRegressorCV(alphas=alphas, cv=task.folds, gradient_tol=tolerance, **OPTIONS)
         return model.fit(data.X, class_codes(data.y))
 
     def read(model: Any) -> Fitted:
-        return fitted(model)._replace(C=1 / (model.alpha_ * len(data.y)))
+        path = np.column_stack([model.coef_path_[-1, 0], model.intercept_path_[-1, 0]])
+        return fitted(model)._replace(C=1 / (model.alpha_ * len(data.y)), path=path)
 
     yield Entrant("", run, read, has_tolerance=True, unable=hessian_too_large(data))

@@ -14,7 +14,7 @@ if sys.platform != "linux":
     pytest.skip("the benchmarks need Linux", allow_module_level=True)
 
 from benchmarks.datasets import correlated
-from benchmarks.objective import Weights, lower_bound, objective
+from benchmarks.objective import Weights, lower_bound, newton_gap, objective
 from benchmarks.page import PAGE, render
 from benchmarks.tasks import fitted
 from benchmarks.verdict import verdict
@@ -39,6 +39,14 @@ def test_the_bound_is_tight_at_the_optimum_and_never_above_it(classes, l1):
         assert (
             lower_bound(data.X, data.y, other, 0.5, l1) < optimum < objective(data.X, data.y, other, 0.5, l1)
         )
+
+
+def test_the_gap_of_a_fold_is_the_true_one_near_the_optimum():
+    data = correlated(150, 5)
+    best = fitted(LogisticRegression(C=0.5, solver="newton-cholesky", tol=1e-12).fit(data.X, data.y)).weights
+    near = Weights(best.coef + 1e-3, best.intercept - 1e-3)
+    gap = objective(data.X, data.y, near, 0.5, False) / objective(data.X, data.y, best, 0.5, False) - 1
+    assert newton_gap(data.X, data.y, near, 0.5) == pytest.approx(gap, rel=0.01)
 
 
 @pytest.mark.parametrize(
