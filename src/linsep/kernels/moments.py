@@ -1,13 +1,25 @@
 """Weighted sums per column, taken about a value of that column so that a large offset cancels nothing.
 
-`sums` is (FIELDS, columns) and starts at zero. `settle` turns the two sums into a mean and a spread.
+`sums` is (FIELDS, columns in whole quads) and starts at zero.
+`settle` turns the two sums into a mean and a spread.
 """
 
 from math import inf, sqrt
 from typing import Any
 
 from linsep.kernels.compiler import inlined, kernel, unreordered
-from linsep.kernels.rows import U, prefetch
+from linsep.kernels.quads import (
+    add_product,
+    greater_quad,
+    lesser_quad,
+    load_part,
+    load_quad,
+    multiply_quad,
+    repeat_quad,
+    store_quad,
+    subtract_quad,
+)
+from linsep.kernels.rows import AHEAD, U, prefetch
 
 FIELDS = 8  # one is spare: a column's fields fill a cache line
 FIRST, SECOND, LOW, HIGH, WEIGHT, ORIGIN, SHRINK = range(7)  # steps are multiplied by SHRINK
@@ -30,20 +42,29 @@ def dense_sums(X: Any, weights: Any, sums: Any) -> float:
         start += 1
     for j in range(columns if start < rows else 0):
         sums[ORIGIN, j] = sums[LOW, j] = sums[HIGH, j] = X[start, j]
-    first, second, low, high = sums[FIRST], sums[SECOND], sums[LOW], sums[HIGH]
+    width = sums.shape[1]
     for i in range(start, rows, 4):
-        (a, wa), (b, wb) = _counted(weights, i, rows, start), _counted(weights, i + 1, rows, start)
-        (c, wc), (d, wd) = _counted(weights, i + 2, rows, start), _counted(weights, i + 3, rows, start)
-        total += wa + wb + wc + wd
-        for j in range(columns):
-            low[j] = _lesser(_lesser(_lesser(X[a, j], X[b, j]), _lesser(X[c, j], X[d, j])), low[j])
-            high[j] = -_lesser(_lesser(_lesser(-X[a, j], -X[b, j]), _lesser(-X[c, j], -X[d, j])), -high[j])
-        for j in range(columns):
-            origin, shrink = sums[ORIGIN, j], sums[SHRINK, j]
-            p, q = (X[a, j] - origin) * shrink, (X[b, j] - origin) * shrink
-            r, s = (X[c, j] - origin) * shrink, (X[d, j] - origin) * shrink
-            first[j] += wa * p + wb * q + wc * r + wd * s
-            second[j] += wa * p * p + wb * q * q + wc * r * r + wd * s * s
+        four = (
+            _counted(weights, i, rows, start), _counted(weights, i + 1, rows, start),
+            _counted(weights, i + 2, rows, start), _counted(weights, i + 3, rows, start),
+        )  # fmt: skip
+        for _, weight in four:
+            total += weight
+        for j in range(0, columns, 4):
+            prefetch(X, (i * columns + 4 * j + 4 * AHEAD) * X.itemsize)
+            prefetch(X, (i * columns + 4 * j + 4 * AHEAD + 8) * X.itemsize)
+            first, second = load_quad(sums, FIRST * width + j), load_quad(sums, SECOND * width + j)
+            low, high = load_quad(sums, LOW * width + j), load_quad(sums, HIGH * width + j)
+            origin, shrink = load_quad(sums, ORIGIN * width + j), load_quad(sums, SHRINK * width + j)
+            for row, weight in four:
+                at = row * columns + j
+                values = load_quad(X, at) if j + 4 <= columns else load_part(X, at, columns - j)
+                low, high = lesser_quad(values, low), greater_quad(values, high)
+                step = multiply_quad(subtract_quad(values, origin), shrink)
+                first = add_product(first, repeat_quad(weight), step)
+                second = add_product(second, multiply_quad(repeat_quad(weight), step), step)
+            for field, quad in ((FIRST, first), (SECOND, second), (LOW, low), (HIGH, high)):
+                store_quad(sums, field * width + j, quad)
     for j in range(columns):
         sums[WEIGHT, j] = total
     return total

@@ -115,6 +115,24 @@ def subtract_quad(typing_context: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def multiply_quad(typing_context: Any, left: Any, right: Any) -> Any:
+    return _QUAD(_QUAD, _QUAD), lambda context, builder, _, quads: builder.fmul(*quads)
+
+
+def _extreme(comparison: str) -> Any:
+    def pick(typing_context: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, quads: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(comparison, *quads), *quads)
+
+        return _QUAD(_QUAD, _QUAD), generate
+
+    return intrinsic(pick)
+
+
+lesser_quad, greater_quad = _extreme("<"), _extreme(">")
+
+
+@intrinsic
 def add_product(typing_context: Any, total: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, quads: Any) -> Any:
         return builder.fadd(quads[0], builder.fmul(quads[1], quads[2], flags=_FUSED), flags=_FUSED)

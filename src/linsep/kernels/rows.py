@@ -14,7 +14,7 @@ from linsep.kernels.compiler import OPTIONS, inlined, kernel
 from linsep.kernels.quads import add_product, load_quad, quad_of, repeat_quad, store_quad, sum_quad, zero_quad
 
 _CACHE_LINE, _LINE_VALUES = 64, 8
-_AHEAD = 256  # how far to prefetch when rows come in order, in stored values
+AHEAD = 256  # how far to prefetch when rows come in order, in values
 U: Any = np.uintp  # an unsigned index spares the test for a negative one
 
 
@@ -125,7 +125,7 @@ def _sparse_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
 @inlined
 def ordered_dot(X: Any, row: int, w: Any, stride: int) -> float:
     """x·w[::stride] of a CSR row, where the rows come in order."""
-    return _fetching_dot(X, row, w, stride, X.indptr[U(row)] + U(_AHEAD), ~U(0))[0]
+    return _fetching_dot(X, row, w, stride, X.indptr[U(row)] + U(AHEAD), ~U(0))[0]
 
 
 @inlined

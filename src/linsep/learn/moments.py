@@ -7,7 +7,7 @@ import numpy as np
 
 from linsep.base.arrays import Bools, Floats, is_sparse
 from linsep.kernels.moments import FIELDS, SHRINK, dense_sums, pool_columns, settle, stored_sums
-from linsep.kernels.quads import aligned_zeros
+from linsep.kernels.quads import aligned_zeros, whole_quads
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import Block, Blocks
 
@@ -40,7 +40,8 @@ def kernel_weights(weights: Floats | None) -> Floats:
 def block_moments(block: Block) -> Moments:
     X, weights, sparse = kernel_view(block.X), kernel_weights(block.weights), is_sparse(block.X)
     # A sparse row scatters over the columns, so there a column's fields share a cache line.
-    sums = aligned_zeros(block.X.shape[1], FIELDS).T if sparse else np.zeros((FIELDS, block.X.shape[1]))
+    width = whole_quads(block.X.shape[1])
+    sums = aligned_zeros(width, FIELDS).T if sparse else aligned_zeros(FIELDS, width)
     sums[SHRINK] = 1.0
     add_rows = stored_sums if sparse else dense_sums
     total = add_rows(X, weights, sums)
@@ -48,7 +49,7 @@ def block_moments(block: Block) -> Moments:
         sums[:SHRINK] = 0.0
         add_rows(X, weights, sums)
         settle(sums, total)
-    mean, std, low, high = np.ascontiguousarray(sums[:4])
+    mean, std, low, high = np.ascontiguousarray(sums[:4, : block.X.shape[1]])
     return Moments(mean, std, low, high, total)
 
 

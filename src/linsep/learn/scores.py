@@ -7,9 +7,9 @@ import numpy as np
 from linsep.base.arrays import Array, Floats, Matrix, is_sparse, slice_rows
 from linsep.base.threads import row_slices, serial_blas, thread_map
 
-_VALUES_FOR_KERNEL, _VALUES_FOR_THREADS = 1 << 17, 1 << 19
+_VALUES_FOR_KERNEL, _TASK_VALUES = 1 << 17, 1 << 19
 _SCORE_COST = 8  # of reading a score, in values of X
-_MOST_TASKS = 32
+_MOST_TASKS = 64
 
 
 def linear_scores(
@@ -39,7 +39,7 @@ def linear_scores(
         return read(scores)
 
     work = X.size + _SCORE_COST * rows * len(coef)
-    if work <= 2 * _VALUES_FOR_THREADS:
+    if work <= 2 * _TASK_VALUES:
         return results(X)
     columns = np.ascontiguousarray(columns)
     first = results(slice_rows(X, slice(0, 1)))
@@ -48,8 +48,9 @@ def linear_scores(
     def fill(task: slice) -> None:
         out[task] = results(slice_rows(X, task))
 
+    size = max(min(work // 4, 2 * _TASK_VALUES), _TASK_VALUES, work // _MOST_TASKS)
     with serial_blas:
-        list(thread_map(fill, row_slices(rows, work // rows, max(_VALUES_FOR_THREADS, work // _MOST_TASKS))))
+        list(thread_map(fill, row_slices(rows, work // rows, size)))
     return out
 
 

@@ -1,13 +1,14 @@
 """A linear rule on a numeric design: its scores, its classes, and how few digits it needs."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
-from linsep.base.threads import row_slices
+from linsep.base.threads import row_slices, serial_blas, thread_map
 from linsep.learn.decision import Decision
 from linsep.learn.scores import linear_scores
 
@@ -98,9 +99,14 @@ class Rule:
 
     def _classify(self, X: Matrix) -> tuple[Ints, Floats]:
         classes, clearance = np.empty(X.shape[0], np.int32), np.empty(X.shape[0])
-        for rows in self._blocks(X, X.shape[0]):
+
+        def fill(rows: slice) -> None:
             scores, clearance[rows] = self._measure(X[rows])
             classes[rows] = self.decision.classes(scores)
+
+        blocks = self._blocks(X, X.shape[0])
+        with serial_blas if len(blocks) > 2 else nullcontext():
+            list((thread_map if len(blocks) > 2 else map)(fill, blocks))
         return classes, clearance
 
     @np.errstate(all="ignore")

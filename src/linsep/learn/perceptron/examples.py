@@ -79,10 +79,9 @@ class Examples:
     def row_length(self) -> Floats:
         """Per set, the root mean square length of a row with its constant 1, from a sample."""
         sample = self._sample()
-        values = sample.data if is_sparse(sample) else sample
-        values = values.reshape(self.sets, -1).astype(float, copy=False)
+        values = (sample.data[None, None] if is_sparse(sample) else sample).astype(float, copy=False)
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.sqrt(1 + np.vecdot(values, values) / sample.shape[-2])
+            return np.sqrt(1 + np.vecdot(values, values).sum(axis=1) / sample.shape[-2])
 
     def density(self) -> Floats:
         """Per set, the share of values that are not zero, from a sample."""
