@@ -10,17 +10,19 @@ from sklearn.metrics import accuracy_score
 
 from linsep import LogisticRegression
 from linsep.learn.decision import Decision
+from linsep.learn.scores import quick_exp
 from tests.logistic_oracle import overlapping
 
 
 @pytest.mark.parametrize("size", [1, 30, 600, 1e5])
 @pytest.mark.parametrize(("link", "outputs"), [("joint", 1), ("joint", 4), ("ovr", 4)])
 def test_probabilities_keep_their_digits_at_any_score(link, outputs, size):
-    scores = size * np.random.default_rng(0).normal(size=(300, outputs))
+    scores = size * np.random.default_rng(0).normal(size=(5000, outputs))
     logits = np.hstack([0 * scores, scores]) if outputs == 1 else scores
     logs = special.log_softmax(special.log_expit(logits) if link == "ovr" else logits, axis=1)
-    assert Decision(link).probabilities(scores) == pytest.approx(np.exp(logs), rel=1e-10, abs=1e-290)
-    assert Decision(link).log_probabilities(scores) == pytest.approx(logs, rel=1e-10, abs=1e-15)
+    for exp in (np.exp, quick_exp):
+        np.testing.assert_allclose(Decision(link).probabilities(scores, exp), np.exp(logs), 1e-10, 1e-290)
+    np.testing.assert_allclose(Decision(link).log_probabilities(scores), logs, 1e-10, 1e-15)
 
 
 @pytest.mark.parametrize("rows", [7, 20_001, 100_003])
@@ -45,10 +47,11 @@ def test_scores_are_float64_products_at_any_size_and_storage(store, classes, row
         model.predict(store(X))
 
 
+@pytest.mark.parametrize("copies", [1, 500])
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
-def test_a_few_rows_of_a_frame_must_have_the_fitted_columns(frame):
-    columns = {"a": [1, 2, 3, 4], "b": [0.5, 0.1, 0.9, 0.2]}
-    model = LogisticRegression().fit(frame(columns), [0, 0, 1, 1])
+def test_a_frame_must_have_the_fitted_columns(frame, copies):
+    columns = {"a": [1, 2, 3, 4] * copies, "b": [0.5, 0.1, 0.9, 0.2] * copies}
+    model = LogisticRegression().fit(frame(columns), [0, 0, 1, 1] * copies)
     expected = np.array(list(columns.values())).T @ model.coef_[0] + model.intercept_
     assert model.decision_function(frame(columns)) == pytest.approx(expected)
     with pytest.raises(ValueError, match="feature names"):

@@ -16,7 +16,7 @@ from linsep.estimators.labels import as_labels, encode_labels, positions
 from linsep.learn.checks import all_finite, require_finite
 from linsep.learn.decision import Decision
 from linsep.learn.fit import Fit
-from linsep.learn.scores import linear_scores
+from linsep.learn.scores import linear_scores, quick_exp
 from linsep.learn.weights import row_weights
 
 if TYPE_CHECKING:
@@ -192,7 +192,7 @@ class ProbabilisticClassifier(LinearClassifier):
     @lazy_for_dask
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
-        return self._scores(X, lambda scores: self._decision.probabilities(scores))
+        return self._scores(X, lambda scores: self._decision.probabilities(scores, quick_exp))
 
     @lazy_for_dask
     def predict_log_proba(self, X: Any) -> Floats:

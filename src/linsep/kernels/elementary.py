@@ -1,22 +1,38 @@
 """exp and log as polynomials, right to about 1e-15. A loop that calls the C library's is not vectorised."""
 
 from math import log
+from typing import Any
 
 import numpy as np
 
-from linsep.kernels.compiler import inlined
+from linsep.kernels.compiler import inlined, kernel
 
 _LN2 = log(2)
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 # The product of two results of exp is still a normal float; smaller ones are very slow to compute with.
 LOWEST_EXPONENT = -300.0
+_WIDEST = 708.0
 
 
 @inlined
 def exp_negative(x: float) -> float:
-    """exp(x) for x ≤ 0, as 2ᵏ·exp(r) with |r| ≤ ln(2)/2."""
+    """exp(x) for x ≤ 0."""
     x = LOWEST_EXPONENT if x < LOWEST_EXPONENT else x
-    k = np.int32(x * (1 / _LN2) - 0.5)
+    return _exp(x, np.int32(x * (1 / _LN2) - 0.5))
+
+
+@kernel
+def exp_in_place(values: Any) -> None:
+    """Past e⁷⁰⁸ either way, the result is infinity or 0."""
+    for i in range(len(values)):
+        x = values[i]
+        power = _exp(x, np.int32(np.floor(x * (1 / _LN2) + 0.5) if abs(x) <= _WIDEST else 0.0))
+        values[i] = np.inf if x > _WIDEST else 0.0 if x < -_WIDEST else power
+
+
+@inlined
+def _exp(x: float, k: Any) -> float:
+    """As 2ᵏ·exp(r), with |r| ≤ ln(2)/2."""
     r = x - k * _LN2
     r2 = r * r
     odd = 1 + r2 * (1 / 6 + r2 * (1 / 120 + r2 * (1 / 5040 + r2 * (1 / 362880 + r2 * (1 / 39916800)))))

@@ -8,6 +8,7 @@ from linsep.base.arrays import Array, Floats, Matrix, is_sparse, slice_rows
 from linsep.base.threads import row_slices, serial_blas, thread_map
 
 _VALUES_FOR_KERNEL, _TASK_VALUES = 1 << 17, 1 << 19
+_SCORES_FOR_KERNEL = 4096
 _SCORE_COST = 8  # of reading a score, in values of X
 _MOST_TASKS = 64
 
@@ -52,6 +53,16 @@ def linear_scores(
     with serial_blas:
         list(thread_map(fill, row_slices(rows, work // rows, size)))
     return out
+
+
+def quick_exp(scores: Floats) -> Floats:
+    """Compiled for many scores: on most processors, NumPy takes one float64 at a time."""
+    if scores.size < _SCORES_FOR_KERNEL:
+        return np.exp(scores)
+    from linsep.kernels.elementary import exp_in_place
+
+    exp_in_place((odds := scores.copy()).reshape(-1))
+    return odds
 
 
 def _product(X: Matrix, columns: Floats, /) -> Floats:
