@@ -172,6 +172,13 @@ def sorted_by_class(data: Data) -> Data:
     return Data(data.X[order], data.y[order])
 
 
+def with_drawn_classes(data: Data, classes: int) -> Data:
+    """The same rows, with synthetic labels."""
+    random = np.random.default_rng(0)
+    scores = data.X @ random.normal(size=(data.X.shape[1], classes))
+    return Data(data.X, _draw_classes(3 * (scores - scores.mean(axis=0)) / scores.std(), random))
+
+
 def one_against_rest(data: Data, label: int) -> Data:
     test = data.test and one_against_rest(data.test, label)
     return Data(data.X, (data.y == label).astype(np.int64), test)

@@ -148,10 +148,11 @@ class ManyFits(Task):
 
 @dataclass(frozen=True)
 class Predict(Task):
-    """`predict` on the first rows, by a logistic model that was fitted beforehand."""
+    """A method that predicts, on the first rows, by a logistic model that was fitted beforehand."""
 
     kind = "predict"
-    rows: int
+    rows: int = 10**9
+    method: str = "predict"
 
     def entrant(self, setting: str, estimator: Callable[[], Any], data: Data) -> Entrant:
         sample, X = data.sample(2000), data.X[: self.rows]
@@ -160,11 +161,12 @@ class Predict(Task):
         def run(*_: Any) -> np.ndarray:
             if not models:  # in the untimed warm-up
                 models.append(estimator().fit(sample.X, sample.y))
-            return models[0].predict(X)
+            return getattr(models[0], self.method)(X)
 
         return Entrant(setting, run)
 
     def judge(self, data: Data, outcome: np.ndarray) -> Quality:
+        outcome = np.unique(data.y)[outcome.argmax(axis=1)] if outcome.ndim == 2 else outcome
         return {"accuracy": float(np.mean(outcome == data.y[: len(outcome)]))} if len(outcome) > 1 else {}
 
 

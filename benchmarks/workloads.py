@@ -175,7 +175,34 @@ def _other_workloads() -> Iterator[Workload]:
         epochs = 2 if name == "columns" else 5
         yield Workload(f"wide-perceptron-{name}", f"Perceptron, {title}", Perceptron(epochs), load)
         yield Workload(f"wide-logistic-{name}", f"Logistic, {title}", Logistic(), load)
-    a9a = OTHER_INPUTS[0][2]
+        if name in ("a9a", "letters", "reviews", "columns", "classes", "float32", "frame"):
+            shares = tasks.Predict(method="predict_proba")
+            yield Workload(
+                f"wide-proba-{name}", f"predict_proba, {title}", shares, load, or_floor=True, calls=10
+            )
+        if name in ("a9a", "adult", "reviews", "columns"):
+            yield Workload(f"wide-l1-{name}", f"L1 logistic, {title}", Logistic(l1=True), load)
+        if name in ("adult", "letters", "classes"):
+            yield Workload(
+                f"wide-discriminant-{name}", f"LinearDiscriminant, {title}", tasks.Discriminant(), load
+            )
+    a9a, adult, _, _, reviews = (load for *_, load in OTHER_INPUTS[:5])
+    text = "TF-IDF of movie-reviews"
+    yield Workload("wide-cv-adult", "LogisticRegressionCV, adult", tasks.LogisticCV(), adult)
+    yield Workload(
+        "wide-softmax-reviews",
+        f"Softmax, {text}, 10 synthetic classes",
+        Logistic(),
+        lambda store: datasets.with_drawn_classes(reviews(store), 10),
+    )
+    yield Workload(
+        "wide-logistic-short",
+        "Logistic, synthetic sparse 500 × 3,000",
+        Logistic(),
+        lambda store: store.synthetic(datasets.word_counts, 500, 3000),
+        calls=10,
+    )
+    yield Workload("wide-default-reviews", f"Perceptron, {text}, default settings", Perceptron(None), reviews)
     yield Workload("wide-perceptron-weak", "Perceptron, a9a, weak L2 penalty", Perceptron(l2=1e-6), a9a)
     yield Workload("wide-logistic-weak", "Logistic, a9a, C = 1,000", Logistic(1000.0), a9a)
 
