@@ -53,7 +53,7 @@ def run_epochs(
                     prefetch(data.targets, coming * data.targets.strides[0])
                 if joint is None:
                     product = row_dot_ahead(X, row, W[0], coming)
-                    scores[0] = product + score_offset(X, row, W, 0, plan.scaled, scaling)
+                    scores[0] = product + score_offset(X, row, W, 0, plan.scaled, scaling, scratch.owed)
                 else:
                     if ahead:
                         prefetch_row(X, coming)

@@ -1,5 +1,6 @@
 """The perceptron's operations on a row, for dense and CSR storage."""
 
+from math import isnan
 from typing import Any
 
 from linsep.kernels.compiler import helper, inlined, unreordered
@@ -17,14 +18,24 @@ def _sparse_problem(X: Any, first: int, net: Any) -> Any:
     return Csr(X.data, X.indices, X.indptr[first:]), (net[0].T, net[1].T, net[2].T, net[3].T, net[-1].T)
 
 
-def _dense_offset(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
+@inlined
+def _owed(X: Any, row: int, scaling: Any, kept: Any) -> float:
+    if len(kept) and not isnan(kept[U(row)]):
+        return kept[U(row)]
+    owed = row_dot(X, row, scaling[OWED])
+    if len(kept):
+        kept[U(row)] = owed
+    return owed
+
+
+def _dense_offset(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any, kept: Any) -> float:
     return W[k, U(X.shape[1] + BIAS)]
 
 
-def _sparse_offset(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any) -> float:
+def _sparse_offset(X: Any, row: int, W: Any, k: int, scaled: bool, scaling: Any, kept: Any) -> float:
     columns = scaling.shape[1]
     bias = W[k, U(columns + BIAS)]
-    return bias - W[k, columns + DEBT] * row_dot(X, row, scaling[OWED]) if scaled else bias
+    return bias - W[k, columns + DEBT] * _owed(X, row, scaling, kept) if scaled else bias
 
 
 @inlined
@@ -71,7 +82,7 @@ def _dense_scores(
     X: Any, position: int, count: int, W: Any, scaled: bool, scaling: Any, scratch: Any
 ) -> None:
     """Rows are scored ahead of their turn. An update voids those scores for its own output only."""
-    order, scores, scored_until = scratch
+    order, scores, scored_until, _ = scratch
     lane = position & 3
     if lane == 0 and position + 4 <= count:
         _score_four_rows(
@@ -88,7 +99,7 @@ def _sparse_scores(
     X: Any, position: int, count: int, W: Any, scaled: bool, scaling: Any, scratch: Any
 ) -> None:
     row, scores, columns = scratch.order[position], scratch.scores[AT_HAND], scaling.shape[1]
-    owed = row_dot(X, row, scaling[OWED]) if scaled else 0.0
+    owed = _owed(X, row, scaling, scratch.owed) if scaled else 0.0
     for k in range(len(W)):
         scores[k] = W[k, columns + BIAS] - W[k, columns + DEBT] * owed
     for at in range(X.indptr[row], X.indptr[row + 1]):

@@ -90,6 +90,7 @@ class Scratch(NamedTuple):
     order: Any  # the rows of this epoch
     scores: Any  # (SCORE_ROWS, outputs)
     scored_until: Any  # per output: scores computed ahead hold for the positions before this one
+    owed: Any  # each sparse, rescaled row's x·OWED, or NaN until it is first needed; empty to keep none
 
 
 # Rows of `Scratch.scores`: four rows scored ahead, the row at hand, and a row scored for a check.

@@ -52,7 +52,9 @@ def count_errors(
     scores, errors = scratch.scores[CHECKED], 0.0
     for row in rows:
         for k in outputs_of(unit, plan, scratch):
-            scores[k] = row_dot(data.X, row, W[k]) + score_offset(data.X, row, W, k, plan.scaled, scaling)
+            scores[k] = row_dot(data.X, row, W[k]) + score_offset(
+                data.X, row, W, k, plan.scaled, scaling, scratch.owed
+            )
         right = judge(scores, unit, data.targets[row], plan.joint, data.is_matrix, plan)[1]
         errors += (not right) * (data.weights[row] if len(data.weights) else 1.0)
         if errors >= give_up:

@@ -69,7 +69,7 @@ def _cuts(X: Matrix) -> list[tuple[int, int]]:
     """Ranges of rows that take equally long: sparse rows may be much longer in one part than in another."""
     rows, columns = X.shape
     # A block returns sums per column, which must stay small beside the block itself.
-    doublings = max((X.size // max(MIN_BLOCK_VALUES, 32 * columns)).bit_length() - 1, 0)
+    doublings = max((X.size // max(MIN_BLOCK_VALUES, 16 * columns)).bit_length() - 1, 0)
     # Eight times the data gets twice the blocks.
     count = min(MAX_BLOCKS, 1 << min(doublings, (doublings + 2) // 3))
     cuts = [rows * index // count for index in range(count)]

@@ -26,7 +26,7 @@ _WORK_FOR_THREADS = 1 << 19  # multiplications per epoch
 _ROWS_FOR_EXACT_POCKET, _WORK_FOR_EXACT_POCKET = 500, 30_000
 _CACHED_VALUES = 1 << 16  # a design this small needs no prefetching
 _VALUES_AHEAD, _WIDE_ROW = 400, 128
-_NO_STEPS = np.empty((0, 0, 0))
+_NO_STEPS, _NOTHING_OWED = np.empty((0, 0, 0)), np.empty(0)
 _NEVER = 2**62
 _FRESH_UNIT = np.zeros((), state.UNIT)
 _FRESH_UNIT["longest_run"], _FRESH_UNIT["pocket_errors"], _FRESH_UNIT["best_errors"] = -1, np.inf, np.inf
@@ -184,11 +184,17 @@ class Nets:
         recorded = np.empty((problems, epochs if paths else 0, self._width, self.columns + 3))
         joint = self.joint if self.outputs > 1 else None
         ahead = self._rows_ahead(examples)
+        owing = (
+            examples.n_rows
+            if self.sparse and self.fits == 1 and epochs > 1 and self.plans[0]["scaled"]
+            else 0
+        )
 
         def run_problems(part: slice) -> None:
             order = np.empty(order_length(data.n_training), np.uint32)
             scores = np.empty((state.SCORE_ROWS, self._width))
-            scratch = state.Scratch(order, scores, np.empty(self._width, np.int64))
+            owed = np.full(owing, np.nan) if owing else _NOTHING_OWED
+            scratch = state.Scratch(order, scores, np.empty(self._width, np.int64), owed)
             memory = state.Memory(
                 self.plans[part], self.all_units[part], self._nets[part], self.scaling[part]
             )
