@@ -59,4 +59,4 @@ def dual_start(
         # The intercept is free only if the rows' pulls on it cancel. So what they have pulled goes to that
         # constraint's multiplier, as in an augmented Lagrangian.
         W[-1], multiplier, before = 2 * W[-1] - multiplier, W[-1].copy(), excess
-    return frame.from_rule(W.T[:outputs]) if np.isfinite(W).all() else None
+    return frame.from_rule(W.T[:outputs].astype(np.float64)) if np.isfinite(W).all() else None
