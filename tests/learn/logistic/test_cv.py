@@ -1,4 +1,4 @@
-"""Cross-validation on data large enough that the first fold guides the others. The data is synthetic."""
+"""Cross-validation on data of several blocks. The data is synthetic."""
 
 import numpy as np
 import pytest
@@ -21,7 +21,7 @@ def small_blocks(monkeypatch):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_guided_folds_reach_their_own_optima_and_are_scored_on_their_own_rows(classes):
+def test_folds_reach_their_own_optima_and_are_scored_on_their_own_rows(classes):
     X, y = overlapping(9000, 8, classes)
     found = search(Block(X, y, None), classes, LogisticCVSettings(Cs=CS, cv=3), [0.0])
     held = fold_numbers(y, 3, 0) == 2
@@ -33,7 +33,7 @@ def test_guided_folds_reach_their_own_optima_and_are_scored_on_their_own_rows(cl
         )
 
 
-def test_each_l1_ratio_follows_its_own_guide_on_any_thread_count():
+def test_each_l1_ratio_has_its_own_path_on_any_thread_count():
     X, y = overlapping(9000, 8, 2)
     settings, found = LogisticCVSettings(Cs=CS, cv=3, scoring="balanced_accuracy"), []
     for threads in (1, 2):
@@ -44,3 +44,15 @@ def test_each_l1_ratio_follows_its_own_guide_on_any_thread_count():
     assert l1_violation(X[~held], y[~held], rule[:, :-1], rule[:, -1], CS[2], 1.0) < 0.01
     predicted = X[held] @ rule[0, :-1] + rule[0, -1] > 0
     assert found[0].scores[1, 1, 2] == pytest.approx(balanced_accuracy_score(y[held], predicted))
+
+
+def test_a_fold_that_stops_early_knows_nothing_of_its_test_rows():
+    X, y = overlapping(9000, 8, 2)
+    rows = np.arange(len(y))
+    splits = [(rows[rows % 3 != fold], rows[rows % 3 == fold]) for fold in range(3)]
+    settings = LogisticCVSettings(Cs=CS, max_iter=1)
+    plain, flipped = (
+        search(Block(X, labels, None), 2, settings, [0.0], splits).rules[2]
+        for labels in (y, np.where(rows % 3 == 2, 1 - y, y))
+    )
+    assert np.array_equal(plain, flipped)

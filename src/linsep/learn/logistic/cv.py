@@ -11,7 +11,7 @@ import numpy as np
 from linsep.base.arrays import Floats, Ints, Matrix
 from linsep.base.errors import LinsepError
 from linsep.base.progress import progress
-from linsep.base.threads import serial_blas, thread_map
+from linsep.base.threads import serial_blas, thread_count, thread_map
 from linsep.learn.blocks import Block, Blocks, MemoryBlocks, take_block
 from linsep.learn.fit import Fit
 from linsep.learn.folds import fold_numbers
@@ -44,17 +44,10 @@ def logistic_path(
     return rising_path(MemoryBlocks(X, y, weights), n_classes, settings, Cs)
 
 
-def rising_path(
-    blocks: Blocks,
-    n_classes: int,
-    settings: LogisticSettings,
-    Cs: Sequence[float],
-    guide: Floats | None = None,
-) -> list[Fit]:
+def rising_path(blocks: Blocks, n_classes: int, settings: LogisticSettings, Cs: Sequence[float]) -> list[Fit]:
     """A fit for each C. They are made from the strongest penalty to the weakest, each from the one before."""
     rising = sorted(set(Cs))
-    guide = None if guide is None else guide[[Cs.index(C) for C in rising]]
-    fits = dict(zip(rising, fit_path(blocks, n_classes, settings, rising, guide), strict=True))
+    fits = dict(zip(rising, fit_path(blocks, n_classes, settings, rising), strict=True))
     return [fits[C] for C in Cs]
 
 
@@ -82,16 +75,12 @@ def search(
         )
     tasks = [(split, replace(settings, l1_ratio=ratio)) for split in splits for ratio in l1_ratios]
     run, blocks = partial(_score_path, data, n_classes, scorer), len(MemoryBlocks(X, y).blocks)
-    # Where one fold can use several threads, the first goes ahead, and its paths guide the others.
-    leading = len(l1_ratios) if blocks > 1 else 0
-    spread = thread_map if blocks <= 4 else map
-    results: list[tuple[Floats, Floats]] = []
-
-    def guided(number: int) -> tuple[Floats, Floats]:
-        return run(tasks[number], results[number % leading][1] if leading else None)
-
+    # Large data keeps every thread busy within one fold. Middling data does so less well, so only the
+    # folds that would not fill a round run alone. No fold starts from another, which has seen its test rows.
+    alone = len(tasks) if blocks > 4 else len(tasks) % thread_count() if blocks >= thread_count() else 0
+    results = []
     with serial_blas, progress("Cross-validating", len(tasks)) as advance:
-        for result in chain(map(run, tasks[:leading]), spread(guided, range(leading, len(tasks)))):
+        for result in chain(map(run, tasks[:alone]), thread_map(run, tasks[alone:])):
             results.append(result)
             advance(1)
     scored = np.concatenate([y[test] for _, test in splits])
@@ -130,16 +119,14 @@ def _stratified_splits(data: Block, settings: LogisticCVSettings) -> list[Split]
     return [(rows.compress(folds != fold), rows.compress(folds == fold)) for fold in range(folds.max() + 1)]
 
 
-def _score_path(
-    data: Block, n_classes: int, scorer: Scorer | None, task: _Task, guide: Floats | None = None
-) -> tuple[Floats, Floats]:
+def _score_path(data: Block, n_classes: int, scorer: Scorer | None, task: _Task) -> tuple[Floats, Floats]:
     (X, y, weights), ((train, test), settings) = data, task
     # Rows are left out by a weight of 0, which copies nothing.
     training = np.bincount(train, minlength=len(y)) * (1.0 if weights is None else weights)
     if not training.any():
         raise LinsepError("A fold has no training row of positive weight; use other folds.")
     blocks = MemoryBlocks(X, y, training.astype(np.float64, copy=False))
-    fits = rising_path(blocks, n_classes, fold_settings(settings), settings.Cs, guide)
+    fits = rising_path(blocks, n_classes, fold_settings(settings), settings.Cs)
     if scorer is None:
         return mean_merits(settings.scoring, merit_totals(data, settings.scoring, fits, test)), rules_of(fits)
     held_out = take_block(data, test)

@@ -27,12 +27,9 @@ def search_blocks(
             training, held_out = (
                 blocks.through(step, settings, fold) for step in (_without_fold, _only_fold)
             )
-            for number, ratio in enumerate(l1_ratios):
-                own, guide = (
-                    fold_settings(replace(settings, l1_ratio=ratio)),
-                    results[number][1] if fold else None,
-                )
-                fits = rising_path(training, n_classes, own, settings.Cs, guide)
+            for ratio in l1_ratios:
+                own = fold_settings(replace(settings, l1_ratio=ratio))
+                fits = rising_path(training, n_classes, own, settings.Cs)
                 totals = held_out.total(merit_totals, settings.scoring, fits)
                 results.append((mean_merits(settings.scoring, totals), rules_of(fits)))
                 advance(1)

@@ -33,7 +33,7 @@ def fit_logistic_blocks(
     blocks: Blocks, n_classes: int, settings: LogisticSettings, start: Floats | None = None
 ) -> Fit:
     """Nothing is kept for a row between passes, so memory does not grow with the rows."""
-    return fit_path(blocks, n_classes, settings, [settings.C], None if start is None else start[None])[0]
+    return fit_path(blocks, n_classes, settings, [settings.C], start)[0]
 
 
 def fit_path(
@@ -41,25 +41,22 @@ def fit_path(
     n_classes: int,
     settings: LogisticSettings,
     Cs: Sequence[float],
-    guide: Floats | None = None,
+    start: Floats | None = None,
 ) -> list[Fit]:
-    """A fit for each C, in the order given, each starting from the one before.
-
-    `guide` has the rule of a similar problem at each C. The path starts at its first, and copies its moves.
-    """
+    """A fit for each C, in the order given, each starting from the one before."""
     if isinstance(blocks, MemoryBlocks) and blocks.sparse and _quicker_dense(blocks.whole.X):
         blocks = MemoryBlocks(blocks.whole.X.toarray(), *blocks.whole[1:])
     if n_classes <= 2 or settings.multiclass == "joint":
         targets = [Target(n_classes if n_classes > 2 else 1)]
     else:
         targets = [Target(1, positive) for positive in range(n_classes)]
-    guides = [None] * len(targets) if guide is None else np.split(guide, len(targets), axis=1)
+    starts = [None] * len(targets) if start is None else np.split(start, len(targets))
     try:
         paths = [
             [_firth(blocks, target, settings)] * len(Cs)
             if settings.firth
-            else solve_path(target, blocks, settings, Cs, rules)
-            for target, rules in zip(targets, guides, strict=True)
+            else solve_path(target, blocks, settings, Cs, rule)
+            for target, rule in zip(targets, starts, strict=True)
         ]
     except NotFinite:
         if isinstance(blocks, MemoryBlocks):

@@ -26,10 +26,6 @@ class Penalty(NamedTuple):
     def at(self, w: Floats) -> float:
         return float((self.ridge * w).dot(w) / 2 + (0 if self.l1 is None else self.l1 @ abs(w)))
 
-    def fall(self, w: Floats, gradient: Floats, step: Floats) -> float:
-        """What a step promises, from the gradient of all but the L1 term."""
-        return -float(gradient.dot(step) + (0 if self.l1 is None else self.l1 @ (abs(w + step) - abs(w))))
-
     @property
     def absent(self) -> bool:
         return self.l1 is None and not self.ridge.any()

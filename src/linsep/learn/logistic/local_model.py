@@ -111,7 +111,7 @@ class LocalModel:
         gradient, l1 = loss_gradient + self.penalty.ridge * w, self.penalty.l1
         self.scale = 1.0
         step = self._smooth_step(gradient) if l1 is None else self._sparse_step(w, gradient, l1)
-        promise = self.penalty.fall(w, gradient, step)
+        promise = -float(gradient.dot(step) + (0 if l1 is None else l1 @ (abs(w + step) - abs(w))))
         if self.pairs.count and not 0 < promise < np.inf:  # rounding has spoiled the corrections
             self.pairs.clear()
             return self.step(w, loss_gradient)

@@ -40,9 +40,8 @@ def _merits(scoring: str, decision: Decision, scores: Floats, y: Ints) -> Floats
         return decision.log_probabilities(scores.reshape(-1, outputs)).reshape(scores.shape)[
             np.arange(rows), :, y
         ]
-    losses = scores[..., 0] * (2.0 * y - 1)[:, None]
-    row_losses(losses.reshape(-1))
-    return -losses
+    row_losses(losses := (scores[..., 0] * (2.0 * y - 1)[:, None]).ravel())
+    return -losses.reshape(rows, fits)
 
 
 def mean_merits(scoring: str, totals: Floats) -> Floats:

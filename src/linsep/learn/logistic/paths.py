@@ -32,10 +32,10 @@ def solve_path(
     blocks: Blocks,
     settings: LogisticSettings,
     Cs: Sequence[float],
-    guide: Floats | None,
+    start: Floats | None,
     rotated: bool = False,
 ) -> list[Outcome]:
-    """A rule for each C. `guide` is as in `fit_path`."""
+    """A rule for each C. `start` is a rule too."""
     auto, weakest = settings.solver == "auto", max(Cs)
     may_rotate = auto and not (rotated or settings.l1_ratio / weakest) and blocks.n_rows > blocks.n_columns
     if (
@@ -51,7 +51,7 @@ def solve_path(
             and has_near_copies(blocks, frame, table.gram(), weakest)
         ):
             return list(_rotated_path(target, blocks, settings, Cs, Triangle.of(blocks, frame, weight)))
-        return small_path(table, target, settings, Cs, guide)
+        return small_path(table, target, settings, Cs, start)
     with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
         plain = not (auto or settings.standardize)
@@ -66,12 +66,12 @@ def solve_path(
         ):
             triangle = Triangle.of(blocks, frame, objective.weight)
             return list(_rotated_path(target, blocks, settings, Cs, triangle))
-        ws = [] if guide is None else [frame.from_rule(rule) for rule in guide]
+        w = None if start is None else frame.from_rule(start)
         if auto:
-            outcomes = list(_optimum_path(objective, seen, settings, Cs, ws))
+            outcomes = list(_optimum_path(objective, seen, settings, Cs, w))
         else:
             penalties = (frame.penalty(C, settings.l1_ratio, target.outputs) for C in Cs)
-            w = ws[0] if ws else np.zeros(target.outputs * len(frame.units))
+            w = np.zeros(target.outputs * len(frame.units)) if w is None else w
             outcomes = [descend(objective, penalty, settings, w) for penalty in penalties]
         return [outcome._replace(weights=frame.to_rule(outcome.weights)) for outcome in outcomes]
 
@@ -99,9 +99,8 @@ def _rotated_path(
 
 
 def _optimum_path(
-    objective: Objective, seen: Survey, settings: LogisticSettings, Cs: Sequence[float], guide: list[Floats]
+    objective: Objective, seen: Survey, settings: LogisticSettings, Cs: Sequence[float], w: Floats | None
 ) -> Iterator[Outcome]:
-    w = guide[0] if guide else None
     blocks, frame, target = objective.blocks, objective.frame, objective.target
     data = blocks.whole if isinstance(blocks, MemoryBlocks) else None
     solve = partial(solve_path, target)
@@ -112,7 +111,7 @@ def _optimum_path(
         w = dual_start(data, objective, seen.moments, settings, Cs[0])
     solver = None
     wild, unchecked = (has_room_for_hessian(objective) and bool(sign) for sign in (seen.wild, seen.sample))
-    for number, C in enumerate(Cs):
+    for C in Cs:
         penalty, steps = frame.penalty(C, settings.l1_ratio, target.outputs), 0
         if wild:
             yield exact_newton(objective, penalty, settings.tol, settings.max_iter)
@@ -126,8 +125,6 @@ def _optimum_path(
             if outcome.stop_reason == "converged":
                 yield outcome
                 continue
-        if solver and guide:
-            solver.expect(guide[number - 1], guide[number])
         solver = solver or _solver(objective, seen, penalty, w)
         outcome = _finish(solver, penalty, settings.tol, max(settings.max_iter - steps, 1))
         if unchecked and solver.surprised:

@@ -37,22 +37,16 @@ class QuasiNewton:
         self.promise, self.damping = inf, 0.0
         self.reach = np.tile(objective.reach, outputs)
         self.surprised = False  # by a start or a step that was far worse than expected
-        self.expected: Floats | None = None
         self._begin(objective.cold_start() if start is None else start, lent)
         if start is not None and not self.here.loss <= 1.01 * objective.weight * log(len(shares)):
             self.surprised = True  # the start was worse than guessing
             self._begin(objective.cold_start(), None)
-
-    def expect(self, before: Floats, after: Floats) -> None:
-        """A similar problem's optimum moved so with the coming penalty. That move is tried first."""
-        self.expected = np.where(after == 0, -self.w, after - before)
 
     def minimise(self, penalty: Penalty, tol: float, max_iter: int) -> Outcome:
         if penalty is not self.model.penalty:
             self.model.set_penalty(penalty)
             self.schedule.promises.clear()
         tol, weight = max(tol / self.schedule.thoroughness, 1e-14), self.objective.weight
-        expected, self.expected = self.expected, None
         with progress("Fitting") as advance:
             for iteration in range(1, max_iter + 1):
                 if self.here.wrong == 0 and self.here.loss < 1e-4 * weight and penalty.absent:
@@ -66,11 +60,7 @@ class QuasiNewton:
                     return Outcome(self.w + step, iteration, "converged")
                 if promise <= goal / 100:
                     return Outcome(self.w, iteration, "converged")
-                plan = self.schedule.next(promise, goal, self._stale())
-                if iteration == 1 and expected is not None:
-                    hope = penalty.fall(self.w, self.here.gradient + penalty.ridge * self.w, expected)
-                    step, promise = (expected, hope) if hope > promise / 2 else (step, promise)
-                if not self._advance(step, value, promise, plan):
+                if not self._advance(step, value, promise, self.schedule.next(promise, goal, self._stale())):
                     return Outcome(self.w, iteration, "converged" if promise < 1e-10 * value else "max_iter")
                 advance(1)
         return Outcome(self.w, max_iter, "max_iter")

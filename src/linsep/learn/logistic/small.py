@@ -63,13 +63,13 @@ def small_table(block: Block, outputs: int, settings: LogisticSettings) -> Small
 
 
 def small_path(
-    small: SmallTable, target: Target, settings: LogisticSettings, Cs: Sequence[float], guide: Floats | None
+    small: SmallTable, target: Target, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
 ) -> list[Outcome]:
     (table, y, weight, frame), (outputs, positive), outcomes = small, target, []
     size = outputs * len(frame.units)
-    vectors, hessian, warm = np.empty((VECTORS, size)), np.empty((1, size, size)), guide is not None
-    if guide is not None:
-        vectors[0] = frame.from_rule(guide[0])
+    vectors, hessian, warm = np.empty((VECTORS, size)), np.empty((1, size, size)), start is not None
+    if start is not None:
+        vectors[0] = frame.from_rule(start)
     for C in Cs:
         ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)
         lasso = None if l1 is None else lasso_of(l1)

@@ -95,7 +95,7 @@ def working_set_fit(
             break
         X = data.X.take(columns, axis=1)
         rule, kept = frame.to_rule(w), np.append(chosen, True)
-        start = rule[None, :, kept] if used.any() else None
+        start = rule[:, kept] if used.any() else None
         found = solve(MemoryBlocks(X, *data[1:]), replace(settings, tol=tol), [settings.C], start)[0]
         rule[:, kept] = found.weights
         w, steps = frame.from_rule(rule), steps + max(found.n_iter, 1)
