@@ -109,7 +109,7 @@ HEADLINE = [
     Workload("discriminant-fashion", "LinearDiscriminant, Fashion-MNIST",
              tasks.Discriminant(), Store.fashion),
     Workload("small-perceptron", "Perceptron, one fit on 100 irises", Perceptron(), irises, 4, calls=100),
-    Workload("small-logistic", "Logistic, one fit on 100 irises", Logistic(), irises, 4, calls=30),
+    Workload("small-logistic", "Logistic, one fit on 100 irises", Logistic(), irises, 4, calls=200),
     Workload("small-many", "1,000 perceptrons on 80 irises each", tasks.ManyFits(), irises, 50),
     Workload("predict-one", "predict, one row of 50 columns", tasks.Predict(1), medium, 8, calls=1000),
     Workload("predict-million", f"predict, {TALL}", tasks.Predict(1_000_000), tall, or_floor=True),

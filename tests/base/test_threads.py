@@ -54,17 +54,24 @@ def test_c_order_copies_only_when_it_must(shape):
     assert np.array_equal(copy, X)
 
 
-def test_a_long_task_gives_up_once_its_caller_has():
-    started, passes = threading.Event(), []
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
+def test_a_long_task_gives_up_after_ctrl_c_or_an_earlier_tasks_error(error):
+    begun, started, passes = threading.Event(), threading.Event(), []
 
-    def task(_):
-        if threading.current_thread() is threading.main_thread():
+    def tasks():
+        yield 0
+        begun.wait(10)  # so the pool has the first task, and the caller the second
+        yield 1
+
+    def task(number):
+        begun.set()
+        if number == (error is KeyboardInterrupt):
             started.wait(10)
-            raise KeyboardInterrupt
+            raise error
         started.set()
         for _ in range(10_000):
             passes.extend(thread_map(time.sleep, [0.001]))
 
-    with limit_threads(2), pytest.raises(KeyboardInterrupt):
-        list(thread_map(task, range(2)))
+    with limit_threads(2), pytest.raises(error):
+        list(thread_map(task, tasks()))
     assert len(passes) < 10_000

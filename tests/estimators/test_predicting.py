@@ -76,6 +76,19 @@ def test_score_refuses_what_cannot_be_compared():
     with pytest.raises(NotFittedError):
         LogisticRegression().score(X, y)
     model = LogisticRegression().fit(X, y)
-    for labels, message in ((y.astype(str), "(?i)mix"), (y[1:], "inconsistent"), (y + 0.5, "continuous")):
+    for labels, message in (
+        (y.astype(str), "(?i)mix"),
+        ([], "inconsistent|empty input"),
+        (y + 0.5, "continuous"),
+    ):
         with pytest.raises(ValueError, match=message):
             model.score(X, labels)
+
+
+def test_score_follows_a_subclass_that_predicts_its_own_way():
+    class Contrary(LogisticRegression):
+        def predict(self, X):
+            return 1 - super().predict(X)
+
+    X, y = overlapping(50, 2, 2)
+    assert Contrary().fit(X, y).score(X, y) == pytest.approx(1 - LogisticRegression().fit(X, y).score(X, y))

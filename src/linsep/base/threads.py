@@ -78,8 +78,14 @@ class _Task(Generic[Result]):
             self.future = future
 
 
-def _next_result(running: deque[_Task[Result]]) -> Result:
+def _next_result(running: deque[_Task[Result]], abandoned: threading.Event) -> Result:
     """The caller works instead of sleeping: that spares a wake-up, which may wait for a busy core."""
+
+    def abandon_on_error(first: "Future[Result]") -> None:
+        if not first.cancelled() and first.exception():
+            abandoned.set()
+
+    running[0].future.add_done_callback(abandon_on_error)
     for task in running:
         if running[0].future.done():
             break
@@ -103,10 +109,10 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     try:
         for item in items:
             if len(running) == window:
-                yield _next_result(running)
+                yield _next_result(running, abandoned)
             running.append(_Task(partial(copy_context().run, _run_alone, function, item, abandoned)))
         while running:
-            yield _next_result(running)
+            yield _next_result(running, abandoned)
     finally:
         abandoned.set()
         wait([task.future for task in running if not task.future.cancel()])

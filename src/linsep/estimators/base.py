@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from linsep.base.arrays import Array, Floats, Ints, Matrix, c_order, is_sparse
 from linsep.base.errors import LinsepError
 from linsep.estimators.inputs import FLOATS, plain_matrix, require_length, sample_weights, without_repeats
-from linsep.estimators.labels import as_labels, encode_labels, positions
+from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.checks import all_finite, require_finite
 from linsep.learn.decision import Decision
 from linsep.learn.fit import Fit
@@ -90,15 +90,15 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             from linsep.estimators.distributed import accuracy
 
             return accuracy(self, X, y, sample_weight)
-        labels, codes = encode_labels(as_labels(y))
-        # scikit-learn tells a new class, which counts as wrong, from labels of another type, a mistake.
-        if (
-            sample_weight is not None
-            or (known := positions(labels, getattr(self, "classes_", labels))).min() < 0
-        ):
-            return super().score(X, y, sample_weight)
-        predicted = self._scores(X, lambda scores: self._decision.classes(scores))
-        return np.count_nonzero(known.take(require_length(codes, len(predicted))) == predicted) / len(codes)
+        predicted = self.predict(X)
+        if sample_weight is None and np.shape(y) == predicted.shape == (len(predicted),):
+            labels = as_labels(y)
+            # Otherwise scikit-learn tells a new class, which counts as wrong, from labels of another type.
+            if set(encode_labels(labels)[0].tolist()) <= set(self.classes_.tolist()):
+                return np.count_nonzero(labels == predicted) / len(labels)
+        from sklearn.metrics import accuracy_score
+
+        return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def _dask_blocks(
         self, X: Any, y: Any, sample_weight: Any, *, check_finite: bool = True

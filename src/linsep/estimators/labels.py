@@ -40,12 +40,6 @@ def encode_labels(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     return classes, codes.astype(np.int32)
 
 
-def positions(labels: NDArray[Any], classes: NDArray[Any]) -> Ints:
-    """Each of a few labels' index among the classes, or -1."""
-    code_of = {label: code for code, label in enumerate(classes.tolist())}
-    return np.array([code_of.get(label, -1) for label in labels.tolist()], np.int32)
-
-
 def _whole_numbers(y: NDArray[Any]) -> Ints:
     with np.errstate(invalid="ignore"):
         whole = y.astype(np.int64)

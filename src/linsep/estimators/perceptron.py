@@ -11,7 +11,7 @@ from linsep.base.errors import LinsepError
 from linsep.base.threads import limit_threads
 from linsep.estimators.base import LinearClassifier, is_dask, seed_from
 from linsep.estimators.inputs import require_length
-from linsep.estimators.labels import as_labels, encode_labels, positions
+from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.fit import Fit
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.fit import Training
@@ -199,11 +199,10 @@ class_weight, warm_start, random_state, verbose
         if len(self._fixed_classes) < 2:
             raise LinsepError("classes has only one class; a classifier needs at least two.")
         seen, codes = encode_labels(require_length(as_labels(y), rows))
-        known = positions(seen, self._fixed_classes)
-        if known[first := known.argmin()] < 0:
-            raise LinsepError(f"y holds {seen.tolist()[first]!r}, which is not among the given classes.")
+        if not (known := np.isin(seen, self._fixed_classes)).all():
+            raise LinsepError(f"y holds {seen[~known].tolist()[0]!r}, which is not among the given classes.")
         self.classes_ = self._fixed_classes
-        return known[codes]
+        return np.searchsorted(self.classes_, seen)[codes]
 
     def _start(self, coef: Any, intercept: Any) -> Floats | None:
         if coef is None and intercept is None:

@@ -39,7 +39,8 @@ def two_loops(
 ) -> float:
     """x = H⁻¹·x. Returns how many times the preconditioner's curvature fell short along the latest step.
 
-    `pairs` is a ring of (s, y), with `count` in use from `first` on. `bends` is (2, ring): s·y, then room.
+    `pairs` is a ring of (s, y), with `count` in use from `first` on. bends[0] has each pair's s·y, and
+    bends[1] is scratch.
     """
     ring, scale = len(pairs), 1.0
     amount, added = 0.0, pairs[first, 0]

@@ -125,6 +125,6 @@ class Training:
 
 
 def _fingerprint(examples: Examples) -> tuple[int, ...]:
-    values = examples.X.data if is_sparse(examples.X) else examples.X[:, :: 1 + examples.X.shape[1] // 1024]
+    values = examples.X.data if is_sparse(examples.X) else examples.X
     samples = (part[:: 1 + len(part) // 64].tobytes() for part in (values, examples.targets))
     return (is_sparse(examples.X), *examples.X.shape, *map(crc32, samples))
