@@ -11,7 +11,7 @@ from linsep.kernels.compiler import kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, softmax_loss
 from linsep.kernels.products import add_rows, dot_rows, square_rows
 from linsep.kernels.quads import aligned_zeros, lanes_of, padded_outputs, quad_of, whole_quads
-from linsep.kernels.rows import Csr, U, add_four, by_storage, dot_four, ordered_dot
+from linsep.kernels.rows import Csr, U, add_four, by_storage, dot_four, is_csr, ordered_dot
 
 _WORK_ROWS = SCRATCH_ROWS + 1
 
@@ -57,7 +57,6 @@ def _sparse_cell(X: Any, sums: Any, part: int, k: int, j: int) -> int:
 
 
 _cell = by_storage(_dense_cell, _sparse_cell)  # the place in sums.flat of a weight (part 0) or its gradient
-_centres_late = by_storage(lambda X: False, lambda X: True)
 _tile_squares = by_storage(square_rows, _sparse_squares)
 _tile_scores = by_storage(dot_rows, _sparse_scores)
 _tile_add = by_storage(add_rows, _sparse_add)
@@ -89,7 +88,7 @@ def logistic_pass(
         shift = 0.0
         for j in range(size):
             sums.flat[_cell(X, sums, 0, k, j)] = weight = w[U(k * size + j)] * units[j]
-            shift += weight * centre[j] if _centres_late(X) else 0.0
+            shift += weight * centre[j] if is_csr(X) else 0.0
         sums.flat[_cell(X, sums, 0, k, size - 1)] -= shift
     tile_weights, scratch, padded = work[0], work[1:], work[_WORK_ROWS:]
     scores = padded[:outputs]
@@ -125,7 +124,7 @@ def logistic_pass(
     for k in range(outputs):
         total = sums.flat[_cell(X, sums, 1, k, size - 1)]
         for j in range(size):
-            shift = total * centre[j] if _centres_late(X) else 0.0
+            shift = total * centre[j] if is_csr(X) else 0.0
             gradient[U(k * size + j)] = (sums.flat[_cell(X, sums, 1, k, j)] - shift) * units[j]
     return loss, wrong
 

@@ -14,7 +14,7 @@ from linsep.kernels.perceptron_watch import (
     outputs_of,
     record_step,
 )
-from linsep.kernels.rows import U, prefetch, prefetch_row, row_dot_ahead
+from linsep.kernels.rows import U, is_csr, prefetch, prefetch_row, row_dot_ahead
 from linsep.kernels.shuffle import shuffle_into
 
 
@@ -50,13 +50,13 @@ def run_epochs(
                 if ahead and position + 2 * ahead < count:
                     prefetch_location(X, order[U(position + 2 * ahead)])
                     coming = order[U(position + ahead)]
+                    if joint is not None or not is_csr(X):
+                        prefetch_row(X, coming)
                     prefetch(data.targets, coming * data.targets.strides[0])
                 if joint is None:
                     product = row_dot_ahead(X, row, W[0], coming)
                     scores[0] = product + score_offset(X, row, W, 0, plan.scaled, scaling, scratch.owed)
                 else:
-                    if ahead:
-                        prefetch_row(X, coming)
                     score_outputs(X, position, count, W, plan.scaled, scaling, scratch)
                 if periods is not None and position == due and plan.l2:
                     _penalise(factor, 0.0, position, plan, units, net, scaling, scratch.scored_until)

@@ -111,7 +111,6 @@ def _stored_dot(X: Any, first: int, stop: int, w: Any, stride: int) -> float:
 
 
 def _dense_dot_ahead(X: Any, row: int, w: Any, coming: int) -> float:
-    prefetch_row(X, coming)
     return row_dot(X, row, w)
 
 
@@ -174,9 +173,10 @@ def add_four(X: Any, row: int, amounts: Any, W: Any, width: int, first: int) -> 
         store_quad(W, place, add_product(load_quad(W, place), repeat_quad(X.data[at]), amounts))
 
 
+is_csr = by_storage(lambda X: False, lambda X: True)
 prefetch_row = by_storage(_dense_prefetch, _sparse_prefetch)
 row_dot = by_storage(_dense_dot, _sparse_dot)  # x·w
-row_dot_ahead = by_storage(_dense_dot_ahead, _sparse_dot_ahead)  # the same, while row `coming` is fetched
+row_dot_ahead = by_storage(_dense_dot_ahead, _sparse_dot_ahead)  # CSR also fetches row `coming`
 row_add = by_storage(_dense_add, _sparse_add)  # w += amount·x
 
 
