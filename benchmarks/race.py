@@ -18,7 +18,7 @@ from benchmarks.worker import UNTIMED_SECONDS, Run, Worker
 from benchmarks.workloads import Workload
 
 ROUNDS_SECONDS, MAX_ROUNDS = 2, 9
-SHORT_SECONDS, LONG_SECONDS = 2, 10
+SHORT_SECONDS, LONG_SECONDS = 2, 20
 CLOSE_PEERS = 2
 
 
