@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Array, Floats, Ints, Matrix, is_sparse
 from linsep.base.progress import progress
 from linsep.kernels.perceptron_state import CHANGE, ERRORS, MISTAKES
 from linsep.learn.fit import Fit
@@ -126,5 +126,13 @@ class Training:
 
 def _fingerprint(examples: Examples) -> tuple[int, ...]:
     values = examples.X.data if is_sparse(examples.X) else examples.X
-    samples = (part[:: 1 + len(part) // 64].tobytes() for part in (values, examples.targets))
-    return (is_sparse(examples.X), *examples.X.shape, *map(crc32, samples))
+    samples = (part[:: 1 + len(part) // 64] for part in (values, examples.targets))
+    return (is_sparse(examples.X), *examples.X.shape, *map(_checksum, samples))
+
+
+def _checksum(rows: Array) -> int:
+    """Long rows are read where they lie: gathering them would cost more than the sum."""
+    total = 0
+    for piece in rows if rows.size > 1 << 16 else [rows]:
+        total = crc32(np.ascontiguousarray(piece), total)
+    return total

@@ -25,7 +25,7 @@ STOP_REASONS = ("partial_fit", "converged", "min_change", "plateau", "early_stop
 _WORK_FOR_THREADS = 1 << 19  # multiplications per epoch
 _ROWS_FOR_EXACT_POCKET, _WORK_FOR_EXACT_POCKET = 500, 30_000
 _CACHED_VALUES = 1 << 16  # a design this small needs no prefetching
-_VALUES_AHEAD, _WIDE_ROW = 400, 128
+_VALUES_AHEAD, _WIDE_ROW, _VERY_WIDE_ROW = 400, 128, 1024
 _NO_STEPS, _NOTHING_OWED = np.empty((0, 0, 0)), np.empty(0)
 _NEVER = 2**62
 _FRESH_UNIT = np.zeros((), state.UNIT)
@@ -210,10 +210,12 @@ class Nets:
         return history, recorded
 
     def _rows_ahead(self, examples: Examples) -> int:
-        """How far ahead rows are prefetched. Wide rows that meet several outputs see to that themselves."""
+        """How far ahead rows are prefetched. Wide rows that meet several outputs see to that themselves, and
+        the processor sees very wide ones coming.
+        """
         size = examples.X.size
-        tiled = self.outputs > 1 and not self.sparse and self.columns >= _WIDE_ROW
-        if size < _CACHED_VALUES or self.fits > 1 or tiled:
+        wide = not self.sparse and self.columns >= (_WIDE_ROW if self.outputs > 1 else _VERY_WIDE_ROW)
+        if size < _CACHED_VALUES or self.fits > 1 or wide:
             return 0
         return max(4, min(32, _VALUES_AHEAD * examples.n_rows // size))
 
