@@ -27,7 +27,9 @@ def seconds_text(seconds: float) -> str:
 
 
 def ratio_text(ratio: float) -> str:
-    return f"{ratio:.{2 if ratio < 2 else 1 if ratio < 100 else 0}f}×"
+    """Rounded down, so that a near miss does not read as its target."""
+    digits = 2 if ratio < 2 else 1 if ratio < 100 else 0
+    return f"{int(ratio * 10**digits) / 10**digits:.{digits}f}×"
 
 
 def _faults(ours: Record, peer: Record) -> list[str]:

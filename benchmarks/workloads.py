@@ -230,12 +230,12 @@ def _command_workloads() -> Iterator[Workload]:
         title += {"svm": ", as LIBSVM", "parquet": ", as Parquet"}.get(suffix, "")
         logistic = TableModel("logistic", {"adult": "15", "letters": "1"}.get(name, "label"))
         perceptron, predict = replace(logistic, model="perceptron"), replace(logistic, predict=True)
-        yield Workload(f"file-perceptron-{name}", f"fit, perceptron, {title}", perceptron, file)
-        yield Workload(f"file-logistic-{name}", f"fit, logistic, {title}", logistic, file)
+        yield Workload(f"file-perceptron-{name}", f"Command: fit, perceptron, {title}", perceptron, file)
+        yield Workload(f"file-logistic-{name}", f"Command: fit, logistic, {title}", logistic, file)
         if name in ("flights", "reviews", "columns", "strings"):
-            yield Workload(f"file-predict-{name}", f"predict, {title}", predict, file)
+            yield Workload(f"file-predict-{name}", f"Command: predict, {title}", predict, file)
     weak = TableModel("logistic", C=1000.0)
-    yield Workload("file-logistic-weak", "fit, logistic, a9a, C = 1,000", weak, real["a9a"])
+    yield Workload("file-logistic-weak", "Command: fit, logistic, a9a, C = 1,000", weak, real["a9a"])
 
 
 OTHER, COMMANDS = list(_other_workloads()), list(_command_workloads())

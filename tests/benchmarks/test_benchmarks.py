@@ -95,7 +95,7 @@ def test_a_smoke_run_reaches_the_page(tmp_path):
     render(results, page)
     text = page.read_text()
     assert "of the 5 workloads measured" in text and "not measured" in text and "## Method" in text
-    assert re.search(r"### Whole commands[^#]*\| predict, [^|]*string labels \| [\d.]+ m?s", text)
+    assert re.search(r"### Whole commands[^#]*\| Command: predict, [^|]*string labels \| [\d.]+ m?s", text)
     assert (tmp_path / "images" / "performance.png").read_bytes().startswith(b"\x89PNG")
     render(results, page)
     assert page.read_text() == text
