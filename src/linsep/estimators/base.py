@@ -95,7 +95,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             labels = as_labels(y)
             # Otherwise scikit-learn tells a new class, which counts as wrong, from labels of another type.
             if set(encode_labels(labels)[0].tolist()) <= set(self.classes_.tolist()):
-                return np.count_nonzero(labels == predicted) / len(labels)
+                return int(np.count_nonzero(labels == predicted)) / len(labels)
         from sklearn.metrics import accuracy_score
 
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
