@@ -134,5 +134,5 @@ def _checksum(rows: Array) -> int:
     """Long rows are read where they lie: gathering them would cost more than the sum."""
     total = 0
     for piece in rows if rows.size > 1 << 16 else [rows]:
-        total = crc32(np.ascontiguousarray(piece), total)
+        total = crc32(np.ascontiguousarray(piece).data, total)
     return total
