@@ -67,9 +67,9 @@ def _compiling(contest: Contest, tasks: TaskMap) -> AbstractContextManager[None]
     """On a first run, another core compiles the perceptron while the learners before it compile here."""
     dataset, recipes = contest
     follows_others = len(recipes) > 1 and recipes[-1].settings.kind == "perceptron"
-    if not follows_others or dataset.table.sparse or tasks is not local_tasks:
+    if not follows_others or tasks is not local_tasks:
         return nullcontext()
-    return compiling_meanwhile(len(dataset.classes))
+    return compiling_meanwhile(len(dataset.classes), dataset.table.matrix if dataset.table.sparse else None)
 
 
 def run_trials(contest: Contest, splits: Sequence[Split], label: str, tasks: TaskMap) -> list[Trial]:
