@@ -16,7 +16,8 @@ def fold_numbers(y: Ints, k: int, seed: int) -> Ints:
     """
     check_number("The number of folds", k, 2, whole=True)
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(np.bincount(y)[y] > 1))
-    by_class = shuffled[np.argsort(y.astype(np.min_scalar_type(y.max(initial=0)))[shuffled], kind="stable")]
+    narrow = y.astype(np.min_scalar_type(y.max(initial=0)))  # NumPy sorts short integers by radix
+    by_class = shuffled[np.argsort(narrow[shuffled], kind="stable")]
     numbers = np.full(len(y), ALWAYS_TRAINING, np.int32)
     numbers[by_class] = np.arange(len(by_class)) % k
     return numbers

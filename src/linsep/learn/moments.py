@@ -39,8 +39,8 @@ def kernel_weights(weights: Floats | None) -> Floats:
 
 def block_moments(block: Block) -> Moments:
     X, weights, sparse = kernel_view(block.X), kernel_weights(block.weights), is_sparse(block.X)
-    # A sparse row scatters over the columns, so there a column's fields share a cache line.
     width = whole_quads(block.X.shape[1])
+    # A sparse row scatters over the columns, so there a column's fields share a cache line.
     sums = aligned_zeros(width, FIELDS).T if sparse else aligned_zeros(FIELDS, width)
     sums[SHRINK] = 1.0
     add_rows = stored_sums if sparse else dense_sums

@@ -26,12 +26,10 @@ def linear_scores(
     `read` turns the scores of some rows into their results, while those scores are still in cache.
     """
     rows, columns, product = X.shape[0], coef.T, _product
-    if may_compile and X.size > _VALUES_FOR_KERNEL and len(coef) == 1:
+    if may_compile and _suits_kernel(X, len(coef)):
         from linsep.kernels.scores import compiled_product
 
-        product = (
-            compiled_product if is_sparse(X) or (X.dtype == np.float32 and X.flags.c_contiguous) else product
-        )
+        product = compiled_product
 
     def results(part: Matrix) -> Array:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -53,6 +51,12 @@ def linear_scores(
     with serial_blas:
         list(thread_map(fill, row_slices(rows, work // rows, size)))
     return out
+
+
+def _suits_kernel(X: Matrix, outputs: int) -> bool:
+    if X.size <= _VALUES_FOR_KERNEL or outputs != 1:
+        return False
+    return is_sparse(X) or (X.dtype == np.float32 and X.flags.c_contiguous)
 
 
 def quick_exp(scores: Floats) -> Floats:

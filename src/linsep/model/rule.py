@@ -1,7 +1,6 @@
 """A linear rule on a numeric design: its scores, its classes, and how few digits it needs."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -105,8 +104,12 @@ class Rule:
             classes[rows] = self.decision.classes(scores)
 
         blocks = self._blocks(X, X.shape[0])
-        with serial_blas if len(blocks) > 2 else nullcontext():
-            list((thread_map if len(blocks) > 2 else map)(fill, blocks))
+        if len(blocks) > 2:
+            with serial_blas:
+                list(thread_map(fill, blocks))
+        else:
+            for rows in blocks:
+                fill(rows)
         return classes, clearance
 
     @np.errstate(all="ignore")

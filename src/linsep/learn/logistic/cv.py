@@ -125,8 +125,9 @@ def _score_path(data: Block, n_classes: int, scorer: Scorer | None, task: _Task)
     training = np.bincount(train, minlength=len(y)) * (1.0 if weights is None else weights)
     if not training.any():
         raise LinsepError("A fold has no training row of positive weight; use other folds.")
-    blocks = MemoryBlocks(X, y, training.astype(np.float64, copy=False))
-    fits = rising_path(blocks, n_classes, fold_settings(settings), settings.Cs)
+    fits = logistic_path(
+        X, y, n_classes, fold_settings(settings), settings.Cs, training.astype(np.float64, copy=False)
+    )
     if scorer is None:
         return mean_merits(settings.scoring, merit_totals(data, settings.scoring, fits, test)), rules_of(fits)
     held_out = take_block(data, test)

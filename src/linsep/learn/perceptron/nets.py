@@ -26,7 +26,7 @@ _WORK_FOR_THREADS = 1 << 19  # multiplications per epoch
 _ROWS_FOR_EXACT_POCKET, _WORK_FOR_EXACT_POCKET = 500, 30_000
 _CACHED_VALUES = 1 << 16  # a design this small needs no prefetching
 _VALUES_AHEAD, _WIDE_ROW, _VERY_WIDE_ROW = 400, 128, 1024
-_NO_STEPS, _NOTHING_OWED = np.empty((0, 0, 0)), np.empty(0)
+_NO_STEPS = np.empty((0, 0, 0))
 _NEVER = 2**62
 _FRESH_UNIT = np.zeros((), state.UNIT)
 _FRESH_UNIT["longest_run"], _FRESH_UNIT["pocket_errors"], _FRESH_UNIT["best_errors"] = -1, np.inf, np.inf
@@ -193,8 +193,7 @@ class Nets:
         def run_problems(part: slice) -> None:
             order = np.empty(order_length(data.n_training), np.uint32)
             scores = np.empty((state.SCORE_ROWS, self._width))
-            owed = np.full(owing, np.nan) if owing else _NOTHING_OWED
-            scratch = state.Scratch(order, scores, np.empty(self._width, np.int64), owed)
+            scratch = state.Scratch(order, scores, np.empty(self._width, np.int64), np.full(owing, np.nan))
             memory = state.Memory(
                 self.plans[part], self.all_units[part], self._nets[part], self.scaling[part]
             )
