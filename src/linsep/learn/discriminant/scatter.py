@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from linsep.base.arrays import Floats, Matrix, as_dense, is_sparse
+from linsep.base.threads import row_slices, thread_map
 from linsep.learn.blocks import Block, Blocks, add_up, slice_block
 from linsep.learn.moments import Moments
 
 _CHUNK_VALUES = 1 << 16  # a chunk stays in the cache between its products
 _FEWEST_CHUNK_ROWS = 1024
+_GRAM_CHUNK_VALUES = 1 << 18
 _SPARSE_BELOW = 0.02  # the density under which a sparse product beats BLAS
 
 
@@ -115,23 +117,42 @@ def within_by_columns(blocks: Blocks, scaling: Scaling, n_classes: int) -> Withi
 
 def within_by_rows(block: Block, scaling: Scaling, n_classes: int) -> Within:
     """From the (rows, rows) Gram matrix, which has the same spectrum: for more columns than rows."""
-    Z, members = scaling.apply(block), _membership(block, n_classes)
-    counts, rows = _counts(block, n_classes)
-    squares = Z.multiply(Z).sum(axis=0) if is_sparse(Z) else np.einsum("ij,ij->j", Z, Z)
-    size, means, spread = _describe(counts, rows, members @ Z, squares)
-    Z *= 1 / (spread * np.sqrt(counts.sum()))
+    X, members, (counts, rows) = block.X, _membership(block, n_classes), _counts(block, n_classes)
+    whole = scaling.apply(block) if is_sparse(X) else None
+    width = X.shape[1] if is_sparse(X) else max(_GRAM_CHUNK_VALUES // X.shape[0], X.shape[0] // 2)
+    chunks = row_slices(X.shape[1], 1, width)
+    sums, squares = np.empty((n_classes, X.shape[1])), np.empty(X.shape[1])
+
+    def part(chunk: slice) -> Matrix:
+        """Dense z is made a few columns at a time, so that X is not copied."""
+        own = Scaling(scaling.centre[chunk], scaling.factor[chunk])
+        return own.apply(block._replace(X=X[:, chunk])) if whole is None else whole
+
+    def gram(chunk: slice) -> Floats:
+        Z = part(chunk)
+        sums[:, chunk] = members @ Z
+        squares[chunk] = Z.multiply(Z).sum(axis=0) if is_sparse(Z) else np.einsum("ij,ij->j", Z, Z)
+        Z = Z * (1 / _describe(counts, rows, sums[:, chunk], squares[chunk])[2])
+        return _product(Z, Z.T)
+
+    inner = add_up(thread_map(gram, chunks)) / counts.sum()
+    size, means, spread = _describe(counts, rows, sums, squares)
+    units = 1 / (spread * np.sqrt(counts.sum()))
     members /= np.sqrt(np.where(counts > 0, counts, 1))[:, None]
 
     def less_class_means(M: Floats) -> Floats:
         return M - (M @ members.T) @ members
 
-    spectrum, vectors = np.linalg.eigh(less_class_means(less_class_means(_product(Z, Z.T)).T))
+    spectrum, vectors = np.linalg.eigh(less_class_means(less_class_means(inner).T))
     spectrum = np.maximum(spectrum, 0)
 
     def solve(M: Floats, shrinkage: float) -> Floats:
         """By Woodbury's identity."""
         damping = (1 - shrinkage) / ((1 - shrinkage) * spectrum + shrinkage)
-        along = (less_class_means((Z @ M.T).T) @ vectors * damping) @ vectors.T
-        return (M - less_class_means(along) @ Z) / shrinkage
+        scores = add_up(thread_map(lambda chunk: part(chunk) @ (M[:, chunk] * units[chunk]).T, chunks))
+        along = less_class_means((less_class_means(scores.T) @ vectors * damping) @ vectors.T)
+        return (
+            M - np.hstack(list(thread_map(lambda chunk: along @ part(chunk), chunks))) * units
+        ) / shrinkage
 
     return Within(counts, size, means, spread, spectrum, solve)
