@@ -11,17 +11,17 @@ Array: TypeAlias = NDArray[Any]  # subscripting takes microseconds, too long for
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
-# A (rows, columns) design: a float32 or float64 array, or a SciPy CSR matrix.
+# A (rows, columns) design: a float32 or float64 array, a SciPy CSR matrix, or in learn/ a `LazyRows`.
 Matrix: TypeAlias = Any
 
 
 def is_sparse(X: Matrix) -> bool:
     """Whether a design is CSR. This spares dense work the import of SciPy."""
-    return not isinstance(X, np.ndarray)
+    return hasattr(X, "tocsr")
 
 
 def as_dense(X: Matrix) -> NDArray[Any]:
-    return X.toarray() if is_sparse(X) else X
+    return X.toarray() if is_sparse(X) else np.asarray(X)
 
 
 def slice_rows(X: Matrix, rows: slice) -> Matrix:

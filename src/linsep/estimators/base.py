@@ -11,6 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from linsep.base.arrays import Array, Floats, Ints, Matrix, c_order, is_sparse
 from linsep.base.errors import LinsepError
+from linsep.base.threads import limit_threads
+from linsep.estimators.in_place import MOST_VALUES_COPIED, lazy_rows
 from linsep.estimators.inputs import FLOATS, plain_matrix, require_length, sample_weights, without_repeats
 from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.checks import all_finite, require_finite
@@ -26,7 +28,7 @@ Result = TypeVar("Result")
 
 
 class TrainingData(NamedTuple):
-    X: Matrix  # C-ordered, or CSR with no repeated entries
+    X: Matrix  # C-ordered, `LazyRows`, or CSR with no repeated entries
     y: Ints  # class codes
     weights: Floats | None  # sample and class weights together
 
@@ -125,6 +127,8 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
         """A float array or CSR matrix. Plain numbers need none of scikit-learn's slower checks."""
+        if reset and hasattr(X, "columns") and hasattr(X, "head"):
+            validate_data(self, X, skip_check_array=True)  # for the names
         if (plain := plain_matrix(X, getattr(self, "feature_names_in_", None))) is not None:
             if reset:
                 self.n_features_in_ = plain.shape[1]
@@ -143,16 +147,32 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         """
         if y is None:
             raise LinsepError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        X = self._matrix(X, reset)
-        if not is_sparse(X):
-            X = c_order(X)
-        elif not X.has_canonical_format:
-            X = without_repeats(X)
-        if check_finite or hasattr(self, "feature_names_in_"):  # a learner could not name the column
+        X = self._training_rows(X, reset)
+        if check_finite:
             self._require_finite(X)
         weights = sample_weights(sample_weight, X.shape[0])
         y = self._targets(y, X.shape[0], weights)
         return TrainingData(X, y, self._with_class_weights(y, weights))
+
+    def _training_rows(self, X: Any, reset: bool) -> Matrix:
+        if (rows := lazy_rows(X, self._most_values_copied)) is not None:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return rows
+        X = self._matrix(X, reset)
+        if not is_sparse(X):
+            return c_order(X)
+        return X if X.has_canonical_format else without_repeats(X)
+
+    def _most_values_copied(self, rows: int) -> int:
+        return MOST_VALUES_COPIED
+
+    def _learn(self, X: Matrix, learn: Callable[[], Result]) -> Result:
+        try:
+            with limit_threads(self.n_jobs):
+                return learn()
+        except LinsepError:
+            self._require_finite(X)  # the learner finds a NaN, but does not know the column's name
+            raise
 
     def _targets(self, y: Any, rows: int, weights: Floats | None) -> Ints:
         classes, codes = encode_labels(require_length(as_labels(y), rows))

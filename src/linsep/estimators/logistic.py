@@ -1,15 +1,14 @@
 """Logistic regression as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Callable
 from math import inf
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from linsep.base.arrays import Floats, Matrix
+from linsep.base.arrays import Floats
 from linsep.base.errors import LinsepError, check_choice
 from linsep.base.threads import limit_threads
 from linsep.estimators.base import ProbabilisticClassifier, is_dask
@@ -17,8 +16,6 @@ from linsep.estimators.summary import Summary, SummarySource, summarize
 from linsep.learn.fit import Fit
 from linsep.learn.logistic.fit import fit_logistic, fit_logistic_blocks
 from linsep.learn.logistic.settings import SOLVERS, LogisticSettings
-
-Result = TypeVar("Result")
 
 # scikit-learn's names for ways to the same optimum.
 _SAME_AS_AUTO = ("lbfgs", "newton-cg", "newton-cholesky", "sag", "saga", "liblinear")
@@ -51,14 +48,6 @@ class LogisticBase(ProbabilisticClassifier):
         if self.penalty == "elasticnet" and given is None:
             raise LinsepError("penalty='elasticnet' needs an l1_ratio from 0 to 1.")
         return {"l2": 0.0, "l1": 1.0, None: 0.0}.get(self.penalty, 0.0 if given is None else given)
-
-    def _run(self, X: Matrix, learn: Callable[[], Result]) -> Result:
-        try:
-            with limit_threads(self.n_jobs):
-                return learn()
-        except LinsepError:
-            self._require_finite(X)  # the learner finds a NaN, but does not know the column's name
-            raise
 
     def _store(self, fit: Fit) -> None:
         super()._store(fit)
@@ -162,7 +151,7 @@ class LogisticRegression(LogisticBase):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Find the weights. A C-ordered float array or a CSR matrix is not copied."""
+        """Find the weights."""
         settings = LogisticSettings(
             solver=self._solver(),
             C=inf if self.penalty is None else self.C,
@@ -186,7 +175,7 @@ class LogisticRegression(LogisticBase):
             X = y = weights = None
         else:
             X, y, weights = self._training_data(X, y, sample_weight, check_finite=False)
-            fit = self._run(
+            fit = self._learn(
                 X, lambda: fit_logistic(X, y, len(self.classes_), settings, weights, self._start())
             )
         self._summary_source = SummarySource(X, y, weights, settings, fit, self.class_weight is not None)

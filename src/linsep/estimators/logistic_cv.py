@@ -14,6 +14,7 @@ from linsep.estimators.base import is_dask, seed_from
 from linsep.estimators.logistic import LogisticBase
 from linsep.learn.blocks import Block
 from linsep.learn.fit import Fit
+from linsep.learn.lazy_rows import LazyRows
 from linsep.learn.logistic.cv import Split, search
 from linsep.learn.logistic.settings import DEFAULT_CS, SCORINGS, LogisticCVSettings
 
@@ -120,7 +121,7 @@ dual, intercept_scaling
         else:
             data = Block(*self._training_data(X, y, sample_weight, check_finite=False))
             splits = self._splits(data, groups)
-            found = self._run(
+            found = self._learn(
                 data.X, lambda: search(data, len(self.classes_), settings, ratios, splits, scorer)
             )
         self.Cs_, self.l1_ratios_, self.scores_ = np.array(settings.Cs), np.array(ratios), found.scores
@@ -168,8 +169,10 @@ dual, intercept_scaling
                     "groups needs a splitter that keeps them together, such as cv=GroupKFold()."
                 )
             return None
-        rows = np.arange(len(data.y))
-        return [(rows[train], rows[test]) for train, test in check_cv(self.cv).split(data.X, data.y, groups)]
+        rows, splitter, X = np.arange(len(data.y)), check_cv(self.cv), data.X
+        if isinstance(X, LazyRows) and not splitter.split.__module__.startswith("sklearn."):
+            X = np.asarray(X)  # scikit-learn's own splitters read only its length
+        return [(rows[train], rows[test]) for train, test in splitter.split(X, data.y, groups)]
 
     def _score_with_scikit_learn(self, fit: Fit, held_out: Block) -> float:
         model = copy(self)

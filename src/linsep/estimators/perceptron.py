@@ -10,8 +10,10 @@ from linsep.base.arrays import Floats, Ints
 from linsep.base.errors import LinsepError
 from linsep.base.threads import limit_threads
 from linsep.estimators.base import LinearClassifier, is_dask, seed_from
+from linsep.estimators.in_place import MOST_VALUES_COPIED
 from linsep.estimators.inputs import require_length
 from linsep.estimators.labels import as_labels, encode_labels
+from linsep.kernels.shuffle import ROWS_FOR_RUNS
 from linsep.learn.fit import Fit
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.fit import Training
@@ -144,7 +146,7 @@ class_weight, warm_start, random_state, verbose
                 return self._keep(None, fit_perceptron_blocks(blocks, len(self.classes_), settings, start))
             examples = Examples.of(*self._training_data(X, y, sample_weight, check_finite=False))
             training = Training(len(self.classes_), settings, self._start(coef_init, intercept_init))
-            return self._keep(training, training.fit(examples))
+            return self._keep(training, self._learn(examples.X, lambda: training.fit(examples)))
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Train for one more epoch on these rows. The first call needs `classes`, every label to come."""
@@ -180,6 +182,10 @@ class_weight, warm_start, random_state, verbose
         if getattr(self, "_matrix_outputs", 0):
             return float(np.average((self.predict(X) == np.asarray(y)).all(axis=1), weights=sample_weight))
         return super().score(X, y, sample_weight)
+
+    def _most_values_copied(self, rows: int) -> int:
+        """Gathering rows that are shuffled one by one would triple an epoch's time."""
+        return MOST_VALUES_COPIED * (8 if self.shuffle and rows < ROWS_FOR_RUNS else 1)
 
     def _settings(self, seed: int) -> PerceptronSettings:
         return PerceptronSettings(*[getattr(self, name) for name in _PARAMETERS], seed=seed)  # type: ignore[misc]

@@ -11,7 +11,7 @@ from linsep.kernels.compiler import kernel
 from linsep.kernels.logistic_loss import SCRATCH_ROWS, binary_loss, softmax_loss
 from linsep.kernels.products import add_rows, dot_rows, square_rows
 from linsep.kernels.quads import aligned_zeros, lanes_of, padded_outputs, quad_of, whole_quads
-from linsep.kernels.rows import Csr, U, add_four, by_storage, dot_four, is_csr, ordered_dot
+from linsep.kernels.rows import U, add_four, by_storage, dot_four, is_csr, ordered_dot
 
 _WORK_ROWS = SCRATCH_ROWS + 1
 
@@ -65,6 +65,7 @@ _tile_add = by_storage(add_rows, _sparse_add)
 @kernel
 def logistic_pass(
     X: Any,
+    first: int,
     y: Any,
     weights: Any,
     positive: int,
@@ -81,6 +82,8 @@ def logistic_pass(
 
     Unless empty, `residuals` receives weight·(p - target) as (outputs, rows), and `squares` each row's
     |(x - centre)·units|², for CSR less that of an empty row. `sums` and `work` come from `pass_room`.
+
+    X and y may be the rows of a block from `first` on: the gradient then goes on from the call before.
     """
     size, tile = len(units), work.shape[1]
     outputs = len(w) // size
@@ -102,7 +105,7 @@ def logistic_pass(
             for i in range(tile):
                 scores[k, i] = scores[k, i] + shift if i < count else 0.0
         for i in range(count):
-            tile_weights[i] = weights[U(start + i)] if len(weights) else 1.0
+            tile_weights[i] = weights[U(first + start + i)] if len(weights) else 1.0
         if outputs == 1:
             totals = binary_loss(scores, y[start:stop], tile_weights, positive)
         else:
@@ -116,11 +119,11 @@ def logistic_pass(
             sums.flat[_cell(X, sums, 1, k, size - 1)] += total
         for k in range(len(residuals)):
             for i in range(count):
-                residuals[k, U(start + i)] = scores[k, i]
+                residuals[k, U(first + start + i)] = scores[k, i]
         if len(squares):
             _tile_squares(X, start, stop, centre, units, tile_weights)
             for i in range(count):
-                squares[U(start + i)] = tile_weights[i]
+                squares[U(first + start + i)] = tile_weights[i]
     for k in range(outputs):
         total = sums.flat[_cell(X, sums, 1, k, size - 1)]
         for j in range(size):
@@ -129,9 +132,9 @@ def logistic_pass(
     return loss, wrong
 
 
-def pass_room(X: Any, columns: int, outputs: int, tile: int) -> tuple[Any, Any]:
-    """`sums` and `work`, zeroed and padded to whole quads. `X` is a kernel's view."""
-    if isinstance(X, Csr):
+def pass_room(sparse: bool, columns: int, outputs: int, tile: int) -> tuple[Any, Any]:
+    """`sums` and `work`, zeroed and padded to whole quads."""
+    if sparse:
         outputs = padded_outputs(outputs)
         return aligned_zeros(columns + 1, 2, outputs), aligned_zeros(_WORK_ROWS + outputs, tile)
     return aligned_zeros(2, outputs, whole_quads(columns + 1)), aligned_zeros(_WORK_ROWS + outputs, tile)

@@ -36,11 +36,11 @@ def _counted(weights: Any, row: int, rows: int, stand_in: int) -> tuple[int, flo
 
 @kernel
 def dense_sums(X: Any, weights: Any, sums: Any) -> float:
-    """Returns the weight of all rows. Four rows at a time share each load and store of the sums."""
-    (rows, columns), start, total = X.shape, 0, 0.0
+    """Add rows, and return the weight of all so far. Four at a time share each load and store of the sums."""
+    (rows, columns), start, total = X.shape, 0, sums[WEIGHT, 0] if X.shape[1] else 0.0
     while start < len(weights) and weights[start] == 0:
         start += 1
-    for j in range(columns if start < rows else 0):
+    for j in range(columns if start < rows and total == 0 else 0):
         sums[ORIGIN, j] = sums[LOW, j] = sums[HIGH, j] = X[start, j]
     width = sums.shape[1]
     for i in range(start, rows, 4):

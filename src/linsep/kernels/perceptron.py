@@ -43,7 +43,7 @@ def run_epochs(
         for turn in range(epochs):
             if not _open_epoch(units, scratch.scored_until):
                 break
-            _order_rows(order, count, data.rows, plan)
+            order_rows(order, count, data.rows, plan)
             due = (count - 1) % period  # so that the last row pays
             for position in range(count):
                 row = coming = order[U(position)]
@@ -119,7 +119,7 @@ def _open_epoch(units: Any, scored_until: Any) -> bool:
 
 
 @inlined
-def _order_rows(order: Any, count: int, rows: Any, plan: Any) -> None:
+def order_rows(order: Any, count: int, rows: Any, plan: Any) -> None:
     if plan.shuffle:
         shuffle_into(order, count, plan.seed, plan.epoch)
     if len(rows) or not plan.shuffle:

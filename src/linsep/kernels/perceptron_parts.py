@@ -1,9 +1,15 @@
-"""The end of an epoch whose rows came in several parts."""
+"""The start and the end of an epoch whose rows came in several parts."""
 
 from typing import Any
 
 from linsep.kernels.compiler import kernel
+from linsep.kernels.perceptron import order_rows
 from linsep.kernels.perceptron_watch import close_epoch
+
+
+@kernel
+def order_epoch(order: Any, count: int, rows: Any, plans: Any) -> None:
+    order_rows(order, count, rows, plans[0])
 
 
 @kernel

@@ -12,12 +12,12 @@ from linsep.kernels.compiler import helper, inlined
 
 U = np.uint64
 _RUN, _WINDOW = 16, 1024
-_ROWS_FOR_RUNS = 1 << 15
+ROWS_FOR_RUNS = 1 << 15
 
 
 def order_length(count: int) -> int:
     """The room that `shuffle_into` needs."""
-    return count if count < _ROWS_FOR_RUNS else count + count // _RUN + _WINDOW + 8
+    return count if count < ROWS_FOR_RUNS else count + count // _RUN + _WINDOW + 8
 
 
 @helper
@@ -43,7 +43,7 @@ def _permute(order: Any, count: int, seed: int, turn: int) -> None:
 @inlined
 def shuffle_into(order: Any, count: int, seed: int, epoch: int) -> None:
     """Put a permutation of 0 … count - 1 at the start of `order`."""
-    if count < _ROWS_FOR_RUNS:
+    if count < ROWS_FOR_RUNS:
         _permute(order, count, seed, 2 * epoch)
         return
     n_runs = (count + _RUN - 1) // _RUN

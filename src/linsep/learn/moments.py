@@ -10,6 +10,7 @@ from linsep.kernels.moments import FIELDS, SHRINK, dense_sums, pool_columns, set
 from linsep.kernels.quads import aligned_zeros, whole_quads
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import Block, Blocks
+from linsep.learn.lazy_rows import row_chunks
 
 _ALL_ONES = read_only(np.empty(0))
 
@@ -38,19 +39,28 @@ def kernel_weights(weights: Floats | None) -> Floats:
 
 
 def block_moments(block: Block) -> Moments:
-    X, weights, sparse = kernel_view(block.X), kernel_weights(block.weights), is_sparse(block.X)
-    width = whole_quads(block.X.shape[1])
+    sparse, width = is_sparse(block.X), whole_quads(block.X.shape[1])
     # A sparse row scatters over the columns, so there a column's fields share a cache line.
     sums = aligned_zeros(width, FIELDS).T if sparse else aligned_zeros(FIELDS, width)
     sums[SHRINK] = 1.0
-    add_rows = stored_sums if sparse else dense_sums
-    total = add_rows(X, weights, sums)
+    total = _add_rows(block, sums)
     if not settle(sums, total):
         sums[:SHRINK] = 0.0
-        add_rows(X, weights, sums)
+        _add_rows(block, sums)
         settle(sums, total)
     mean, std, low, high = np.ascontiguousarray(sums[:4, : block.X.shape[1]])
     return Moments(mean, std, low, high, total)
+
+
+def _add_rows(block: Block, sums: Floats) -> float:
+    weights, add, total = (
+        kernel_weights(block.weights),
+        stored_sums if is_sparse(block.X) else dense_sums,
+        0.0,
+    )
+    for chunk, rows in row_chunks(block.X):
+        total = add(kernel_view(rows), weights[chunk], sums)
+    return total
 
 
 def merge_moments(left: Moments, right: Moments) -> Moments:

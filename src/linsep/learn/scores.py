@@ -6,6 +6,7 @@ import numpy as np
 
 from linsep.base.arrays import Array, Floats, Matrix, is_sparse, slice_rows
 from linsep.base.threads import row_slices, serial_blas, thread_map
+from linsep.learn.lazy_rows import LazyRows
 
 _VALUES_FOR_KERNEL, _TASK_VALUES = 1 << 17, 1 << 19
 _SCORES_FOR_KERNEL = 4096
@@ -70,6 +71,10 @@ def quick_exp(scores: Floats) -> Floats:
 
 
 def _product(X: Matrix, columns: Floats, /) -> Floats:
+    if isinstance(X, LazyRows):
+        return np.concatenate(
+            [np.empty((0, columns.shape[1])), *(_product(part, columns) for _, part in X.chunks())]
+        )
     if is_sparse(X) or X.dtype == np.float64 or not len(X):
         return (X @ columns).astype(np.float64, copy=False)
     # NumPy widens float32 before it multiplies, so that is done in pieces that stay in cache.

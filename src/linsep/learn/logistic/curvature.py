@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linsep.base.arrays import Floats, Ints
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
 from linsep.kernels.curvature import draw_rows, expand_rows, half_gram, rate_for
-from linsep.kernels.rows import Csr
+from linsep.kernels.rows import kernel_view
+from linsep.learn.lazy_rows import LazyRows
 from linsep.learn.logistic.frame import Frame
 
 _CHUNK_VALUES = 1 << 19
@@ -43,7 +44,7 @@ def stored_row_cost(stored: float) -> float:
 
 
 def block_curvature(
-    X: Any,
+    X: Matrix,
     y: Ints,
     weights: Floats | None,
     frame: Frame,
@@ -51,13 +52,13 @@ def block_curvature(
     squares: Floats,
     plan: CurvaturePlan,
 ) -> Curvature:
-    """`X` is a kernel's view. `residuals` and `squares` are as `logistic_pass` leaves them."""
+    """`residuals` and `squares` are as `logistic_pass` leaves them."""
     divisor = 1.0 if weights is None else np.where(weights > 0, weights, 1.0)
     bends = abs(residuals)
     bends *= abs(1 - bends / divisor)  # weight·p·(1 - p)
     if plan.form == Form.DIAGONAL:
         return rough_diagonal(bends.sum(axis=1), frame)
-    empty_row = frame.centre * frame.units * isinstance(X, Csr)
+    empty_row = frame.centre * frame.units * is_sparse(X)
     squares += frame.units[-1] + empty_row @ empty_row
     kind = np.float64 if plan.precise else np.float32
     outputs, size = len(bends), len(frame.units)
@@ -66,7 +67,7 @@ def block_curvature(
         for bend, matrix in zip(bends, matrices, strict=True):
             rows, chances = _draw(bend, squares, plan.share)
             amounts = np.sqrt(bend[rows] / chances)
-            if isinstance(X, Csr) and stored_row_cost(len(X.data) / max(len(y), 1)) < expanded_row_cost(size):
+            if is_sparse(X) and stored_row_cost(X.size / max(len(y), 1)) < expanded_row_cost(size):
                 _stored_gram(X, frame, rows, amounts, matrix)
             else:
                 _gram(X, frame, rows, amounts[:, None], matrix)
@@ -106,11 +107,11 @@ def draw(chances: Floats) -> tuple[Ints, Floats]:
     return rows[:count], chances[:count]
 
 
-def _stored_gram(X: Csr, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:
+def _stored_gram(X: Matrix, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:
     """out = Σ amount²·zzᵀ. The sum is centred afterwards, which spares each row its empty columns."""
     shifts = frame.centre * (False if frame.far is None else frame.far)  # these would cost digits later
     half = np.zeros(out.shape)
-    half_gram(X, rows, amounts, shifts, frame.units, np.empty(len(out)), half)
+    half_gram(kernel_view(X), rows, amounts, shifts, frame.units, np.empty(len(out)), half)
     # With z = v - m, Σ zzᵀ = Σ vvᵀ - m·sᵀ - s·mᵀ + n·mmᵀ, where s = Σ v ends in the total weight n.
     sums, means = half[-1] + half[:, -1], (frame.centre - shifts) * frame.units
     half -= np.outer(means, sums - sums[-1] / 2 * means)
@@ -119,17 +120,18 @@ def _stored_gram(X: Csr, frame: Frame, rows: Ints, amounts: Floats, out: Curvatu
     out[:, -1] *= frame.units[-1]
 
 
-def _gram(X: Any, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:
+def _gram(X: Matrix, frame: Frame, rows: Ints, amounts: Floats, out: Curvature) -> None:
     """out = Σ aaᵀ, with a = amounts[r] ⊗ z for each of the rows."""
     step = max(_CHUNK_VALUES // len(out), len(out))
     z = np.empty(len(frame.units))
     buffer = np.empty((min(step, len(rows)), amounts.shape[1], len(z)), out.dtype)
     for start in range(0, max(len(rows), 1), step):
         chunk = slice(start, start + step)
-        expand_rows(
-            X, rows[chunk], frame.centre, frame.units, np.ascontiguousarray(amounts[chunk]), z, buffer
-        )
-        expanded = buffer[: len(rows[chunk])].reshape(-1, len(out))
+        source, picked, shares = X, rows[chunk], np.ascontiguousarray(amounts[chunk])
+        if isinstance(X, LazyRows):
+            source, picked = X.take(picked), np.arange(len(picked))
+        expand_rows(kernel_view(source), picked, frame.centre, frame.units, shares, z, buffer)
+        expanded = buffer[: len(picked)].reshape(-1, len(out))
         if start:
             out += expanded.T @ expanded
         else:

@@ -5,7 +5,8 @@ import numpy as np
 from linsep.base.arrays import Floats
 from linsep.kernels.newton import STOP_REASONS, newton
 from linsep.kernels.quadratic import lasso_of
-from linsep.learn.blocks import Block
+from linsep.learn.blocks import Block, add_up
+from linsep.learn.lazy_rows import row_chunks
 from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.frame import Penalty
 from linsep.learn.logistic.local_model import Preconditioner
@@ -70,7 +71,9 @@ def _signs_against(block: Block, target: Target) -> Floats:
     X, y, weights = block
     own = y[:, None] == (np.arange(target.outputs) if target.outputs > 1 else target.positive)
     members = np.hstack([own, ~own]) & (True if weights is None else weights[:, None] > 0)
-    (own_above, others_above), (own_below, others_below) = (
-        np.hsplit(side.T @ members.astype(np.float32), 2) for side in (X > 0, X < 0)
+    counts = add_up(
+        np.stack([side.T @ members[chunk].astype(np.float32) for side in (part > 0, part < 0)])
+        for chunk, part in row_chunks(X)
     )
+    (own_above, own_below), (others_above, others_below) = np.split(counts, 2, axis=2)
     return np.stack([own_below + others_above, own_above + others_below])

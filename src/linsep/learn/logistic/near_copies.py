@@ -16,6 +16,7 @@ from linsep.kernels.quadratic import factorise, substitute
 from linsep.learn.blocks import Block, Blocks, Result, add_up, slice_block
 from linsep.learn.logistic.frame import Frame
 from linsep.learn.logistic.objective import Outcome
+from linsep.learn.scores import linear_scores
 
 _WEAK = 1e-9  # a curvature this far below a column's own is too near rounding to trust
 # Columns are exact copies if they differ by less than these shares of their spread, or of their offset.
@@ -154,7 +155,7 @@ def _block_triangle(block: Block, frame: Frame) -> Floats:
 
 
 def _score_triangle(block: Block, rules: Floats) -> Floats:
-    return _triangle(block, lambda chunk: chunk.X @ rules[:, :-1].T + rules[:, -1])
+    return _triangle(block, lambda chunk: linear_scores(chunk.X, rules[:, :-1], rules[:, -1]))
 
 
 def _triangle(block: Block, columns_of: Callable[[Block], Floats]) -> Floats:

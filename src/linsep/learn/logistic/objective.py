@@ -1,5 +1,6 @@
 """The logistic loss, its gradient and its curvature, as sums over blocks of rows."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from linsep.kernels.logistic_loss import margin_changes
 from linsep.kernels.logistic_pass import logistic_pass, pass_room
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import Block, Blocks
+from linsep.learn.lazy_rows import row_chunks
 from linsep.learn.logistic.curvature import Curvature, CurvaturePlan, block_curvature
 from linsep.learn.logistic.frame import Frame
 from linsep.learn.moments import kernel_weights
@@ -87,18 +89,27 @@ def measure_block(
 ) -> Measure:
     """The one function that every solver sums, on threads, over a file or on a cluster."""
     (rows, columns), outputs, sparse = block.X.shape, target.outputs, is_sparse(block.X)
-    X, y = kernel_view(block.X), read_only(block.y.astype(np.int32, copy=False))
+    X, y = block.X, read_only(block.y.astype(np.int32, copy=False))
     if sparse and (far := frame.far) is not None:
         # Centring after the sums, which keeps a matrix sparse, would lose such a column's digits.
-        X = X._replace(data=read_only(X.data - (frame.centre * far)[X.indices]))
+        X = copy(X)
+        X.data = X.data - (frame.centre * far)[X.indices]
         frame = frame._replace(centre=frame.centre * ~far)
     tile = min(max(_TILE_VALUES * rows // (block.X.size + 1) // 8 * 8, 8), 128)
     gradient, residuals = np.empty(w.size), np.empty((outputs if plan else 0, rows))
     squares = np.empty(rows if plan and plan.share < 1 else 0)
-    loss, wrong = logistic_pass(
-        X, y, kernel_weights(block.weights), target.positive, frame.centre, frame.units, read_only(w.ravel()),
-        gradient, residuals, squares, *pass_room(X, columns, outputs, tile),
-    )  # fmt: skip
+    weights, w, room = (
+        kernel_weights(block.weights),
+        read_only(w.ravel()),
+        pass_room(sparse, columns, outputs, tile),
+    )
+    loss = wrong = 0.0
+    for chunk, part in row_chunks(X):
+        totals = logistic_pass(
+            kernel_view(part), chunk.start, y[chunk], weights, target.positive, frame.centre, frame.units, w,
+            gradient, residuals, squares, *room,
+        )  # fmt: skip
+        loss, wrong = loss + totals[0], wrong + totals[1]
     if plan is None:
         return Measure(loss, wrong, gradient, None)
     with np.errstate(invalid="ignore", over="ignore"):

@@ -1,5 +1,6 @@
 """A first look at the data: the weight of each class, the columns' spreads, and a sample to start from."""
 
+from collections.abc import Iterable
 from functools import reduce
 from typing import NamedTuple
 
@@ -91,9 +92,9 @@ def _log_distances(block: Block, columns: Ints, usual: Floats) -> Floats:
     """For each column, how many values are not the usual one, and the sum of their log distances from it."""
     if is_sparse(block.X):
         stored = block.X[:, columns].tocsc()
-        values = np.split(stored.data, stored.indptr[1:-1])
+        values: Iterable[Floats] = np.split(stored.data, stored.indptr[1:-1])
     else:
-        values = [block.X[:, column] for column in columns]
+        values = (block.X[:, [column]].ravel() for column in columns)
     distances = (abs(column[column != value] - value) for column, value in zip(values, usual, strict=True))
     return np.array([(len(distance), np.log(distance).sum()) for distance in distances]).T
 

@@ -1,5 +1,6 @@
 """The rows that a perceptron is shown: one data set, or a stack of small ones of the same shape."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,17 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Array, Floats, Ints, Matrix, is_sparse
 from linsep.base.errors import LinsepError, check_limit
+from linsep.base.threads import row_slices
 from linsep.kernels.perceptron_state import Data
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import MemoryBlocks
 from linsep.learn.checks import require_finite
+from linsep.learn.lazy_rows import LazyRows
 from linsep.learn.moments import Moments, column_moments
 from linsep.learn.scores import linear_scores
 
 MAX_ROWS = 2**32 - 1
-_SAMPLE_ROWS = 256
+_SAMPLE_ROWS, _CHUNK_VALUES = 256, 1 << 18
 _EVERY_ROW = read_only(np.empty(0, np.uint32))
 _UNWEIGHTED = read_only(np.empty(0))
 
@@ -58,7 +61,7 @@ class Examples:
     @cached_property
     def data(self) -> Data:
         """As the kernel takes it. Rows of weight 0 are left out of the order, so they act as if absent."""
-        X, targets = kernel_view(self.X), read_only(self.targets)
+        X, targets = self.X if isinstance(self.X, LazyRows) else kernel_view(self.X), read_only(self.targets)
         if self.weights is None:
             return Data(
                 X, targets, _UNWEIGHTED, _EVERY_ROW, self.n_rows, float(self.n_rows), 0.0, self.is_matrix
@@ -78,16 +81,12 @@ class Examples:
 
     def row_length(self) -> Floats:
         """Per set, the root mean square length of a row with its constant 1, from a sample."""
-        sample = self._sample()
-        values = (sample.data[None, None] if is_sparse(sample) else sample).astype(float, copy=False)
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.sqrt(1 + np.vecdot(values, values).sum(axis=1) / sample.shape[-2])
+            return np.sqrt(1 + self._row_mean(_squared_length))
 
     def density(self) -> Floats:
         """Per set, the share of values that are not zero, from a sample."""
-        sample = self._sample()
-        values = sample.data if is_sparse(sample) else sample
-        return np.count_nonzero(values.reshape(self.sets, -1), axis=1) / np.prod(sample.shape[-2:])
+        return self._row_mean(lambda values: np.count_nonzero(values, axis=2)) / self.X.shape[1]
 
     def scores(self, weights: Floats) -> Floats:
         """(fits, rows, rules) from (fits, rules, columns + 1). With one set, every fit meets that set."""
@@ -95,11 +94,21 @@ class Examples:
             return linear_scores(self.X, weights[0, :, :-1], weights[0, :, -1])[None]
         return self._stack @ weights[..., :-1].swapaxes(1, 2) + weights[:, None, :, -1]
 
-    def _sample(self) -> Matrix:
-        picked = slice(0, self.data.n_training, 1 + self.data.n_training // _SAMPLE_ROWS)
-        rows = self.data.rows[picked] if len(self.data.rows) else picked
-        return self.X[rows] if is_sparse(self.X) else self._stack[:, rows]
+    def _row_mean(self, measure: Callable[[Array], Array]) -> Floats:
+        """Per set, the mean over sampled rows. `measure` sums the values of (sets, rows, values)."""
+        rows = np.arange(0, self.data.n_training, 1 + self.data.n_training // _SAMPLE_ROWS)
+        rows = self.data.rows[rows] if len(self.data.rows) else rows
+        if is_sparse(self.X):
+            return measure(self.X[rows].data[None, None])[:, 0] / len(rows)
+        chunks = (rows[chunk] for chunk in row_slices(len(rows), self.X.shape[1], _CHUNK_VALUES))
+        parts = (self.X[chunk][None] if self.sets == 1 else self._stack[:, chunk] for chunk in chunks)
+        return np.concatenate(list(map(measure, parts)), axis=1).sum(axis=1) / len(rows)
 
     @property
     def _stack(self) -> NDArray[Any]:
         return self.X.reshape(self.sets, self.n_rows, -1)
+
+
+def _squared_length(values: Array) -> Floats:
+    values = values.astype(float, copy=False)
+    return np.vecdot(values, values)

@@ -9,6 +9,7 @@ from linsep.base.arrays import Array, Floats, Ints, Matrix, is_sparse
 from linsep.base.progress import progress
 from linsep.kernels.perceptron_state import CHANGE, ERRORS, MISTAKES
 from linsep.learn.fit import Fit
+from linsep.learn.lazy_rows import LazyRows
 from linsep.learn.moments import Moments, merge_moments
 from linsep.learn.perceptron.compiling import wait_for_compilers
 from linsep.learn.perceptron.examples import Examples
@@ -71,7 +72,7 @@ class Training:
         examples = with_validation(examples, self.settings)
         self.begin(examples)
         counts = epoch_counts(self.nets, examples, self.settings.max_iter)
-        return self.finish(examples, [self.nets.run(examples, count)[0] for count in counts])
+        return self.finish(examples, [self._run(examples, count) for count in counts])
 
     def partial_fit(self, examples: Examples) -> Fit:
         """One more epoch. Rows that differ from the last call's are taken as the next part of a stream."""
@@ -83,9 +84,17 @@ class Training:
                 self._moments = merge_moments(self._moments, examples.moments())
             self.nets.move_to(examples, self._moments)
         self.nets.resume()
-        history = self.nets.run(examples, 1)[0]
+        history = self._run(examples, 1)
         self.nets.running(examples)
         return self.finish(examples, [history])
+
+    def _run(self, examples: Examples, epochs: int) -> Floats:
+        if not isinstance(examples.X, LazyRows):
+            return self.nets.run(examples, epochs)[0]
+        from linsep.learn.perceptron.gathered import gathered_epoch
+
+        histories = [gathered_epoch(self.nets, examples) for _ in range(epochs) if self.nets.running()]
+        return np.concatenate(histories, axis=1)
 
     def finish(self, examples: Examples, histories: list[Floats]) -> Fit:
         """The fit so far, given what the kernel returned since the last one."""
@@ -126,7 +135,7 @@ class Training:
 
 def _fingerprint(examples: Examples) -> tuple[int, ...]:
     values = examples.X.data if is_sparse(examples.X) else examples.X
-    samples = (part[:: 1 + len(part) // 64] for part in (values, examples.targets))
+    samples = (np.asarray(part[:: 1 + len(part) // 64]) for part in (values, examples.targets))
     return (is_sparse(examples.X), *examples.X.shape, *map(_checksum, samples))
 
 

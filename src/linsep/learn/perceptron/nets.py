@@ -99,6 +99,11 @@ class Nets:
         """(fits, units) records."""
         return self.all_units.reshape(self.fits, -1)[:, : self.outputs]
 
+    @property
+    def period(self) -> int:
+        """The rows for each payment of a single fit's penalty."""
+        return 1 if self._periods is None else int(self._periods[0])
+
     def weights(self, copies: list[int]) -> Floats:
         """A new (fits, copies, outputs, columns + 1) array, with the bias last, in units of η."""
         stored = self.by_output.take(copies, axis=1)

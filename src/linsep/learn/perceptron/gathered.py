@@ -1,0 +1,53 @@
+"""An epoch on `LazyRows`: each next part of its order is gathered into a buffer, and met there in turn."""
+
+import numpy as np
+
+from linsep.base.arrays import Floats, Ints
+from linsep.base.errors import LinsepError
+from linsep.kernels.perceptron_parts import order_epoch
+from linsep.kernels.perceptron_state import BATCH
+from linsep.kernels.shuffle import order_length
+from linsep.learn.checks import require_finite
+from linsep.learn.perceptron.examples import Examples
+from linsep.learn.perceptron.nets import Nets
+from linsep.learn.perceptron.parts import Tally, close_epoch, run_part, validation_errors
+
+_PART_VALUES = 1 << 20
+_FEWEST_PARTS = 6
+_LEAST_PART_ROWS = 5000  # rows that are shuffled one by one cost each part a read of all the data
+
+
+def gathered_epoch(nets: Nets, examples: Examples) -> Floats:
+    """Takes the steps of `nets.run(examples, 1)`, and returns its history."""
+    plans, count = nets.plans, examples.data.n_training
+    order = np.empty(order_length(count), np.uint32)
+    order_epoch(order, count, examples.data.rows, plans)
+    shuffled = plans["shuffle"].copy()
+    plans["shuffle"], plans["in_parts"] = False, True
+    try:
+        tally = _run_parts(nets, examples, order[:count])
+    except LinsepError:
+        require_finite(examples.X)  # a part does not know where its rows came from
+        raise
+    finally:
+        plans["shuffle"], plans["in_parts"] = shuffled, False
+    errors, weight = validation_errors(nets, examples)
+    return close_epoch(nets, tally, errors / weight if weight else None)
+
+
+def _run_parts(nets: Nets, examples: Examples, order: Ints) -> Tally:
+    X, weights, tally = examples.X, examples.weights, Tally.empty(nets)
+    size = min(max(_PART_VALUES // nets.columns, _LEAST_PART_ROWS), len(X) // _FEWEST_PARTS + 1)
+    # A penalty falls due in periods that end with the epoch, so the parts do too.
+    size += -size % nets.period
+    buffer = np.empty((min(size, len(order)), nets.columns), X.dtype)
+    for stop in reversed(range(len(order), 0, -size)):
+        rows = order[max(stop - size, 0) : stop]
+        part = Examples(
+            X.take(rows, out=buffer[: len(rows)]),
+            examples.targets.take(rows, axis=0),
+            examples.is_matrix,
+            None if weights is None else weights.take(rows),
+        )
+        tally = tally.plus(run_part(nets, part, 0 if nets.plans[0]["rule"] == BATCH else tally.rows))
+    return tally
