@@ -141,6 +141,13 @@ def test_any_number_of_threads_gives_the_same_model(storage):
             assert_allclose(other.history_[name], one.history_[name], rtol=1e-12)
 
 
+def test_so_does_a_partial_fit_after_some_outputs_have_stopped():
+    X, y = noisy(0, 6000, 40, 4, noise=0.2)
+    X[:, :2] += 100 * (y[:, None] == [0, 1])
+    one, two = (Perceptron(multiclass="ovr", n_jobs=n).fit(X, y).partial_fit(X, y[::-1]) for n in (1, 2))
+    assert_array_equal(weights(two), weights(one))
+
+
 def test_one_vs_rest_equals_separate_fits():
     X, y = load_iris(return_X_y=True)
     apart = [Perceptron().fit(X, y == label) for label in range(3)]

@@ -179,6 +179,8 @@ class Nets:
         self.units["stop"] = state.RUNNING
         self.plans["max_epochs"] = self.plans["patience"] = _NEVER
         self.plans["min_change"] = 0.0
+        # The threads' groups of outputs may have stopped at different epochs, and would now shuffle apart.
+        self.plans["epoch"] = self.plans["epoch"].max()
 
     def run(
         self, examples: Examples, epochs: int, *, steps: Floats = _NO_STEPS, paths: bool = False
