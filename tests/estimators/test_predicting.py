@@ -10,18 +10,19 @@ from sklearn.metrics import accuracy_score
 
 from linsep import LogisticRegression
 from linsep.learn.decision import Decision
-from linsep.learn.scores import quick_exp
 from tests.logistic_oracle import overlapping
 
 
-@pytest.mark.parametrize("size", [1, 30, 600, 1e5])
+@pytest.mark.parametrize("size", [1, 30, 75, 170, 600, 1e5])
 @pytest.mark.parametrize(("link", "outputs"), [("joint", 1), ("joint", 4), ("ovr", 4)])
 def test_probabilities_keep_their_digits_at_any_score(link, outputs, size):
     scores = size * np.random.default_rng(0).normal(size=(5000, outputs))
     logits = np.hstack([0 * scores, scores]) if outputs == 1 else scores
     logs = special.log_softmax(special.log_expit(logits) if link == "ovr" else logits, axis=1)
-    for exp in (np.exp, quick_exp):
-        np.testing.assert_allclose(Decision(link).probabilities(scores, exp), np.exp(logs), 1e-10, 1e-290)
+    model = LogisticRegression(multiclass=link)
+    model.coef_, model.intercept_, model.n_features_in_ = np.eye(outputs), np.zeros(outputs), outputs
+    for found in (Decision(link).probabilities(scores), model.predict_proba(scores)):
+        np.testing.assert_allclose(found, np.exp(logs), 1e-10, 1e-290)
     np.testing.assert_allclose(Decision(link).log_probabilities(scores), logs, 1e-10, 1e-15)
 
 
@@ -30,6 +31,7 @@ def test_probabilities_keep_their_digits_at_any_score(link, outputs, size):
 @pytest.mark.parametrize(
     "store",
     [
+        np.asarray,
         np.float32,
         sparse.csr_array,
         lambda X: sparse.csr_matrix(np.float32(X)),
@@ -42,9 +44,13 @@ def test_scores_are_float64_products_at_any_size_and_storage(store, classes, row
     X = np.float64(np.float32(rng.normal(size=(rows, 11)) * (rng.random((rows, 11)) < 0.8)))
     expected = (X @ model.coef_.T + model.intercept_).squeeze()
     np.testing.assert_allclose(model.decision_function(store(X)), expected, rtol=0, atol=1e-11)
-    X[rows - 2, 10] = np.nan
-    with pytest.raises(ValueError, match=f"NaN at row {rows - 2}, column 10"):
-        model.predict(store(X))
+    logits = np.column_stack([0 * expected, expected]) if classes == 2 else expected
+    np.testing.assert_allclose(model.predict_proba(store(X)), special.softmax(logits, axis=1), 1e-10)
+    for value, name in ((np.nan, "NaN"), (-np.inf, "infinity")):
+        X[rows - 2, 10] = value
+        for method in (model.predict, model.predict_proba):
+            with pytest.raises(ValueError, match=f"{name} at row {rows - 2}, column 10"):
+                method(store(X))
 
 
 @pytest.mark.parametrize("copies", [1, 500])

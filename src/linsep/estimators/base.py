@@ -1,7 +1,7 @@
 """What the estimators share: quick input checks, and prediction from `coef_` and `intercept_`."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,7 +18,8 @@ from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.checks import all_finite, require_finite
 from linsep.learn.decision import Decision
 from linsep.learn.fit import Fit
-from linsep.learn.scores import linear_scores, quick_exp
+from linsep.learn.probabilities import probabilities
+from linsep.learn.scores import linear_scores
 from linsep.learn.weights import row_weights
 
 if TYPE_CHECKING:
@@ -110,17 +111,22 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return training_blocks(self, X, y, sample_weight, check_finite)
 
     def _scores(self, X: Any, read: Callable[[Floats], Array] = lambda scores: scores) -> Array:
+        X = self._fitted_matrix(X)
+        return self._read_scores(X, read, X)
+
+    def _fitted_matrix(self, X: Any) -> Matrix:
         if not hasattr(self, "coef_"):
             check_is_fitted(self)
-        X = self._matrix(X, reset=False)
+        return self._matrix(X, reset=False)
 
+    def _read_scores(self, X: Matrix, read: Callable[[Floats], Array], some_rows: Matrix) -> Array:
         def checked(scores: Floats) -> Array:
             # A NaN in a row shows in its scores, which spares a pass over X.
             if not all_finite(scores):
                 self._require_finite(X)
             return read(scores)
 
-        return linear_scores(X, self.coef_, self.intercept_, checked, may_compile=True)
+        return linear_scores(some_rows, self.coef_, self.intercept_, checked, may_compile=True)
 
     def _require_finite(self, X: Matrix) -> None:
         require_finite(X, getattr(self, "feature_names_in_", None))
@@ -212,7 +218,9 @@ class ProbabilisticClassifier(LinearClassifier):
     @lazy_for_dask
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
-        return self._scores(X, lambda scores: self._decision.probabilities(scores, quick_exp))
+        X, decision = self._fitted_matrix(X), self._decision
+        plainly = partial(self._read_scores, X, decision.probabilities)
+        return probabilities(X, self.coef_, self.intercept_, decision.link, plainly)
 
     @lazy_for_dask
     def predict_log_proba(self, X: Any) -> Floats:

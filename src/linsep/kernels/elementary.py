@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from linsep.kernels.compiler import inlined, kernel
+from linsep.kernels.compiler import inlined
 
 _LN2 = log(2)
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 # The product of two results of exp is still a normal float; smaller ones are very slow to compute with.
 LOWEST_EXPONENT = -300.0
-_WIDEST = 708.0
 
 
 @inlined
@@ -21,13 +20,10 @@ def exp_negative(x: float) -> float:
     return _exp(x, np.int32(x * (1 / _LN2) - 0.5))
 
 
-@kernel
-def exp_in_place(values: Any) -> None:
-    """Past e⁷⁰⁸ either way, the result is infinity or 0."""
-    for i in range(len(values)):
-        x = values[i]
-        power = _exp(x, np.int32(np.floor(x * (1 / _LN2) + 0.5) if abs(x) <= _WIDEST else 0.0))
-        values[i] = np.inf if x > _WIDEST else 0.0 if x < -_WIDEST else power
+@inlined
+def exp_moderate(x: float) -> float:
+    """exp(x) for |x| ≤ 700. Further out the result means nothing."""
+    return _exp(x, np.int32(np.floor(x * (1 / _LN2) + 0.5) if abs(x) <= 700 else 0.0))
 
 
 @inlined

@@ -1,16 +1,18 @@
-"""The scores of one output where BLAS has no quick product: CSR rows, and float32 rows in float64."""
+"""Scores and probabilities of many rows, made while each tile of them is in cache.
 
+Each kernel returns whether every score was ordinary. If not, NumPy must make those rows' results again.
+"""
+
+from math import inf
 from typing import Any
 
-import numpy as np
-
-from linsep.base.arrays import Floats, Matrix
-from linsep.kernels.compiler import kernel
+from linsep.kernels.compiler import inlined, kernel
+from linsep.kernels.elementary import exp_moderate
 from linsep.kernels.products import dot_rows
-from linsep.kernels.quads import whole_quads
-from linsep.kernels.rows import U, by_storage, kernel_view, ordered_dot
+from linsep.kernels.rows import U, by_storage, ordered_dot
 
-_TILE = 64
+TILE = 64
+_MODERATE = 340.0  # up to this score, odds and their ratios are normal floats
 
 
 def _sparse_rows(X: Any, start: int, stop: int, centre: Any, w: Any, scores: Any) -> None:
@@ -22,15 +24,52 @@ _tile_scores = by_storage(dot_rows, _sparse_rows)
 
 
 @kernel
-def _score_tiles(X: Any, rows: int, centre: Any, w: Any, scores: Any) -> None:
-    for tile in range(len(scores)):
-        _tile_scores(X, tile * _TILE, min((tile + 1) * _TILE, rows), centre, w, scores[tile])
+def one_output(X: Any, first: int, zeros: Any, w: Any, intercept: float, tile: Any, out: Any) -> bool:
+    """From row `first` on, fill `out`: one column with the scores, or two with the probabilities."""
+    ordinary, flat = True, out.flat
+    for done in range(0, len(out), TILE):
+        count = min(TILE, len(out) - done)
+        _tile_scores(X, first + done, first + done + count, zeros, w, tile)
+        if out.shape[1] == 1:
+            for i in range(count):
+                flat[U(done + i)] = score = tile[0, i] + intercept
+                ordinary &= abs(score) < inf
+            continue
+        for i in range(count):
+            score = tile[0, i] + intercept
+            ordinary &= abs(score) <= 2 * _MODERATE
+            odds = exp_moderate(score)
+            tile[0, i] = against = 1 / (1 + odds)
+            tile[1, i] = 1 - against if score > 0 else odds * against
+        for i in range(count):
+            flat[U(2 * (done + i))], flat[U(2 * (done + i) + 1)] = tile[0, i], tile[1, i]
+    return ordinary
 
 
-def compiled_product(X: Matrix, column: Floats) -> Floats:
-    """X @ column, which is (columns, 1)."""
-    rows, columns = X.shape
-    w, scores = np.zeros((1, 1, whole_quads(columns))), np.empty((-(-rows // _TILE), 1, _TILE))
-    w[0, 0, :columns] = column[:, 0]
-    _score_tiles(kernel_view(X), rows, np.zeros(columns), w, scores)
-    return scores.reshape(-1, 1)[:rows]
+@inlined
+def _to_odds(scores: Any, intercepts: Any, each_alone: bool) -> bool:
+    ordinary = True
+    for i in range(len(scores)):
+        score = scores[i] + intercepts[i]
+        ordinary &= abs(score) <= _MODERATE
+        scores[i] = exp_moderate(score)
+    for i in range(len(scores) if each_alone else 0):
+        scores[i] /= 1 + scores[i]
+    return ordinary
+
+
+@kernel
+def several_outputs(products: Any, outputs: int, intercepts: Any, each_alone: bool) -> bool:
+    """Turn flat (rows, outputs) products into probabilities. `intercepts` is repeated for a tile of rows."""
+    ordinary = True
+    for start in range(0, len(products), len(intercepts)):
+        odds = products[start : start + len(intercepts)]
+        ordinary &= _to_odds(odds, intercepts, each_alone)
+        for row in range(0, len(odds), outputs):
+            total = 0.0
+            for k in range(outputs):
+                total += odds[U(row + k)]
+            share = 1 / total
+            for k in range(outputs):
+                odds[U(row + k)] *= share
+    return ordinary

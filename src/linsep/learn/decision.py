@@ -1,6 +1,5 @@
 """From scores to classes and probabilities. NumPy only, so that predicting compiles nothing."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,11 +40,11 @@ class Decision:
         logits = logits - logits.max(axis=1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
-    def probabilities(self, scores: Floats, exp: Callable[[Floats], Floats] = np.exp) -> Floats:
+    def probabilities(self, scores: Floats) -> Floats:
         """The same, at one exponential for each score."""
         self._require_link()
         with np.errstate(all="ignore"):
-            odds = exp(scores)
+            odds = np.exp(scores)
             if scores.shape[1] == 1:
                 against = np.empty((len(odds), 2))
                 against[:, :1], against[:, 1:] = odds, 1 / odds
