@@ -13,6 +13,11 @@ from linsep.learn.logistic.settings import LogisticSettings
 ROWS, COLUMNS, C = 3000, 4000, 2.0
 
 
+@pytest.fixture(autouse=True)
+def as_if_large(monkeypatch):
+    monkeypatch.setattr("linsep.learn.logistic.paths.suits_conjugate", lambda *_: False)
+
+
 def texts(classes):
     rng = np.random.default_rng(0)
     popularity = 1 / np.arange(1, COLUMNS + 1)

@@ -10,6 +10,7 @@ from linsep.base.arrays import Floats
 from linsep.base.threads import serial_blas
 from linsep.learn.blocks import Block, Blocks, MemoryBlocks
 from linsep.learn.logistic import wide
+from linsep.learn.logistic.conjugate import conjugate_path, suits_conjugate
 from linsep.learn.logistic.curvature import CurvaturePlan, Form
 from linsep.learn.logistic.descent import descend
 from linsep.learn.logistic.dual import dual_start
@@ -52,6 +53,22 @@ def solve_path(
         ):
             return list(_rotated_path(target, blocks, settings, Cs, Triangle.of(blocks, frame, weight)))
         return small_path(table, target, settings, Cs, start)
+    done: list[Outcome] = []
+    if auto and isinstance(blocks, MemoryBlocks) and suits_conjugate(blocks, target, settings):
+        done, start = conjugate_path(blocks.whole, target, settings, Cs, start)
+    left = Cs[len(done) :]
+    return done + _path_by_passes(target, blocks, settings, left, start, may_rotate) if left else done
+
+
+def _path_by_passes(
+    target: Target,
+    blocks: Blocks,
+    settings: LogisticSettings,
+    Cs: Sequence[float],
+    start: Floats | None,
+    may_rotate: bool,
+) -> list[Outcome]:
+    auto, weakest = settings.solver == "auto", max(Cs)
     with serial_blas, np.errstate(over="ignore", invalid="ignore"):  # a line search cuts such steps
         seen = survey(blocks, target, settings.standardize)
         plain = not (auto or settings.standardize)
