@@ -148,6 +148,18 @@ def test_so_does_a_partial_fit_after_some_outputs_have_stopped():
     assert_array_equal(weights(two), weights(one))
 
 
+@pytest.mark.parametrize("rows", [50, 20_000])
+@pytest.mark.parametrize("standardize", [True, False])
+def test_a_refused_batch_leaves_the_training_as_it_was(rows, standardize):
+    X, y = noisy(0, rows, 40, 3)
+    spoiled = 2 * X
+    spoiled[rows // 2, 5] = np.nan
+    found, expected = (Perceptron(standardize=standardize).partial_fit(X, y, [0, 1, 2]) for _ in range(2))
+    with pytest.raises(ValueError, match=f"NaN at row {rows // 2}, column 5"):
+        found.partial_fit(spoiled, y)
+    assert_array_equal(weights(found.partial_fit(X, y)), weights(expected.partial_fit(X, y)))
+
+
 def test_one_vs_rest_equals_separate_fits():
     X, y = load_iris(return_X_y=True)
     apart = [Perceptron().fit(X, y == label) for label in range(3)]

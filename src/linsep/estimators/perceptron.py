@@ -1,6 +1,7 @@
 """The perceptron as a scikit-learn estimator."""
 
 from dataclasses import fields
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -162,14 +163,16 @@ class_weight, warm_start, random_state, verbose
         if fitted and not np.array_equal(self._fixed_classes, self.classes_):
             raise LinsepError(f"classes={classes!r} is not the same as on the last call, {self.classes_!r}.")
         with limit_threads(self.n_jobs):
-            examples = Examples.of(*self._training_data(X, y, sample_weight, reset=not fitted))
+            examples = Examples.of(
+                *self._training_data(X, y, sample_weight, check_finite=False, reset=not fitted)
+            )
             training = self._training if fitted else None
             settings = self._settings(training.settings.seed if training else seed_from(self.random_state))
             start: Any = self._start(self.coef_, self.intercept_) if fitted else None
             # New settings, or weights set by hand, begin a new run from the weights as they stand.
             if not (training and training.settings == settings and np.array_equal(start, self._shown)):
                 training = Training(len(self.classes_), settings, start)
-            return self._keep(training, training.partial_fit(examples))
+            return self._keep(training, self._learn(examples.X, partial(training.partial_fit, examples)))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class; after training on a target matrix, its outputs: +1, -1, or 0 for undecided."""

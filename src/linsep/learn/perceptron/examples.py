@@ -10,17 +10,16 @@ from numpy.typing import NDArray
 
 from linsep.base.arrays import Array, Floats, Ints, Matrix, is_sparse
 from linsep.base.errors import LinsepError, check_limit
-from linsep.base.threads import row_slices
 from linsep.kernels.perceptron_state import Data
 from linsep.kernels.rows import kernel_view, read_only
 from linsep.learn.blocks import MemoryBlocks
 from linsep.learn.checks import require_finite
-from linsep.learn.lazy_rows import LazyRows
+from linsep.learn.lazy_rows import LazyRows, row_chunks
 from linsep.learn.moments import Moments, column_moments
 from linsep.learn.scores import linear_scores
 
 MAX_ROWS = 2**32 - 1
-_SAMPLE_ROWS, _CHUNK_VALUES = 256, 1 << 18
+_SAMPLE_ROWS = 256
 _EVERY_ROW = read_only(np.empty(0, np.uint32))
 _UNWEIGHTED = read_only(np.empty(0))
 
@@ -86,7 +85,7 @@ class Examples:
 
     def density(self) -> Floats:
         """Per set, the share of values that are not zero, from a sample."""
-        return self._row_mean(lambda values: np.count_nonzero(values, axis=2)) / self.X.shape[1]
+        return self._row_mean(lambda values: np.count_nonzero(values, axis=-1)) / self.X.shape[1]
 
     def scores(self, weights: Floats) -> Floats:
         """(fits, rows, rules) from (fits, rules, columns + 1). With one set, every fit meets that set."""
@@ -95,14 +94,14 @@ class Examples:
         return self._stack @ weights[..., :-1].swapaxes(1, 2) + weights[:, None, :, -1]
 
     def _row_mean(self, measure: Callable[[Array], Array]) -> Floats:
-        """Per set, the mean over sampled rows. `measure` sums the values of (sets, rows, values)."""
-        rows = np.arange(0, self.data.n_training, 1 + self.data.n_training // _SAMPLE_ROWS)
-        rows = self.data.rows[rows] if len(self.data.rows) else rows
-        if is_sparse(self.X):
-            return measure(self.X[rows].data[None, None])[:, 0] / len(rows)
-        chunks = (rows[chunk] for chunk in row_slices(len(rows), self.X.shape[1], _CHUNK_VALUES))
-        parts = (self.X[chunk][None] if self.sets == 1 else self._stack[:, chunk] for chunk in chunks)
-        return np.concatenate(list(map(measure, parts)), axis=1).sum(axis=1) / len(rows)
+        """Per set, the mean over sampled rows. `measure` sums an array along its last axis."""
+        picked = slice(0, self.data.n_training, 1 + self.data.n_training // _SAMPLE_ROWS)
+        rows = self.data.rows[picked] if len(self.data.rows) else picked
+        sample = self.X[rows] if self.sets == 1 else self._stack[:, rows]
+        if self.sets > 1:
+            return measure(sample).mean(axis=1)
+        parts = [sample.data[None]] if is_sparse(sample) else (part for _, part in row_chunks(sample))
+        return np.concatenate([measure(part) for part in parts]).sum(keepdims=True) / sample.shape[0]
 
     @property
     def _stack(self) -> NDArray[Any]:
@@ -110,5 +109,4 @@ class Examples:
 
 
 def _squared_length(values: Array) -> Floats:
-    values = values.astype(float, copy=False)
-    return np.vecdot(values, values)
+    return np.einsum("...j,...j->...", values, values, dtype=np.float64)

@@ -1,13 +1,16 @@
 """Training one perceptron, whole or a batch at a time."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from zlib import crc32
 
 import numpy as np
 
 from linsep.base.arrays import Array, Floats, Ints, Matrix, is_sparse
+from linsep.base.errors import LinsepError
 from linsep.base.progress import progress
 from linsep.kernels.perceptron_state import CHANGE, ERRORS, MISTAKES
+from linsep.learn.checks import require_finite
 from linsep.learn.fit import Fit
 from linsep.learn.lazy_rows import LazyRows
 from linsep.learn.moments import Moments, merge_moments
@@ -20,6 +23,7 @@ from linsep.learn.perceptron.settings import PerceptronSettings
 # Between calls of the kernel, Python can show progress and hear Ctrl-C.
 _WORK_PER_CALL = 1 << 27
 _MOST_EPOCHS_PER_CALL = 1024
+_VALUES_FOR_BACKUP = 1 << 19  # from here on, a copy of the weights is quicker than a check of the rows
 
 
 def fit_perceptron(
@@ -75,10 +79,24 @@ class Training:
         return self.finish(examples, [self._run(examples, count) for count in counts])
 
     def partial_fit(self, examples: Examples) -> Fit:
-        """One more epoch. Rows that differ from the last call's are taken as the next part of a stream."""
+        """One more epoch. Rows that differ from the last call's are taken as the next part of a stream.
+
+        A value that is not finite leaves the training as it was.
+        """
+        if not hasattr(self, "nets") or examples.X.size < _VALUES_FOR_BACKUP + 8 * self.nets.by_output.size:
+            require_finite(examples.X)
+            return self._next_epoch(examples)
+        before = vars(self) | {"nets": deepcopy(self.nets)}
+        try:
+            return self._next_epoch(examples)
+        except LinsepError:
+            vars(self).update(before)
+            raise
+
+    def _next_epoch(self, examples: Examples) -> Fit:
         if not hasattr(self, "nets"):
             self.begin(examples)
-        elif _fingerprint(examples) != self._rows_seen:
+        elif self._rows_seen is None or _fingerprint(examples) != self._rows_seen:
             self._rows_seen = None
             if self._moments is not None:
                 self._moments = merge_moments(self._moments, examples.moments())

@@ -161,13 +161,16 @@ class Nets:
 
     def move_to(self, examples: Examples, moments: Moments | None) -> None:
         """Go on with other rows, which may have another storage and may widen the columns' scales."""
-        old, nets = self.scaling.copy(), self.by_output
-        nets[..., : self.columns] -= nets[..., self.columns + DEBT, None] * old[:, None, None, OWED]
-        nets[..., self.columns + DEBT] = 0.0
+        old, nets = None if moments is None else self.scaling.copy(), self.by_output
+        if old is not None:
+            nets[..., : self.columns] -= nets[..., self.columns + DEBT, None] * old[:, None, None, OWED]
+            nets[..., self.columns + DEBT] = 0.0
         self.sparse = is_sparse(examples.X)
         self._nets = np.ascontiguousarray(nets.swapaxes(2, 3) if self.sparse else nets)
         self.prepare(examples, moments)
         self.plans["exact_pocket"] = False  # errors on different rows do not compare
+        if old is None:
+            return
         # A weight learned while its column looked narrow would be far too large for the true spread.
         weights = self.by_output[:, : state.PAID, :, : self.columns]
         excess = weights * (1 - np.minimum(old[:, SCALE] * self.scaling[:, INVERSE], 1.0))[:, None, None]
@@ -178,7 +181,7 @@ class Nets:
         """Undo every stop, and set none but a clean epoch."""
         self.units["stop"] = state.RUNNING
         self.plans["max_epochs"] = self.plans["patience"] = _NEVER
-        self.plans["min_change"] = 0.0
+        self.plans["min_change"], self._needs_row_length = 0.0, False
         # The threads' groups of outputs may have stopped at different epochs, and would now shuffle apart.
         self.plans["epoch"] = self.plans["epoch"].max()
 
