@@ -21,7 +21,7 @@ from linsep.kernels.perceptron_state import (
     SCALE,
     SIGN,
 )
-from linsep.kernels.rows import U, row_add
+from linsep.kernels.rows import U, as_packed, row_add
 
 
 @inlined
@@ -96,20 +96,32 @@ def shrink(k: int, factor: float, due: float, time: int, plan: Any, net: Any, sc
     """
     w, lag, paid = net[CURRENT][k], net[LAG][k], net[PAID][k]
     columns, averaged = scaling.shape[1], _is_averaged(plan)
-    debt, shift = w[columns + DEBT], 0.0
-    for j in range(columns):
+    if w.strides[0] == w.itemsize:  # the loop vectorises only if the compiler knows that
+        shift = _shrink_each(
+            as_packed(w), as_packed(lag), as_packed(paid), factor, due, time * averaged, scaling
+        )
+    else:
+        shift = _shrink_each(w, lag, paid, factor, due, time * averaged, scaling)
+    w[columns + DEBT] = 0.0
+    w[columns + BIAS] -= shift
+    lag[columns + BIAS] -= time * shift
+
+
+@helper
+def _shrink_each(w: Any, lag: Any, paid: Any, factor: float, due: float, time: int, scaling: Any) -> float:
+    """Returns MEAN·change."""
+    debt, shift = w[scaling.shape[1] + DEBT], 0.0
+    for j in range(scaling.shape[1]):
         old = w[j] - debt * scaling[OWED, j]
         new = old * factor
         if due:
             before = new * scaling[SCALE, j]
-            after = max(0.0, before - due - paid[j]) if before > 0 else min(0.0, before + due - paid[j])
-            after = after if before else 0.0
+            down, up = before - due - paid[j], before + due - paid[j]
+            after = (down if (before > 0) & (down > 0) else 0.0) + (up if (before < 0) & (up < 0) else 0.0)
             paid[j] += after - before
             new = after * scaling[INVERSE, j]
         w[j] = new
-        if averaged:
+        if time:
             lag[j] += time * (new - old)
         shift += (new - old) * scaling[MEAN, j]
-    w[columns + DEBT] = 0.0
-    w[columns + BIAS] -= shift
-    lag[columns + BIAS] -= time * shift
+    return shift

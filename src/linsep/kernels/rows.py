@@ -72,6 +72,12 @@ def prefetch(typing_context: Any, array: Any, byte: Any) -> Any:
     return types.void(array, types.intp), generate
 
 
+@intrinsic
+def as_packed(typing_context: Any, array: Any) -> Any:
+    """The same array, typed as contiguous. The caller has checked that it is."""
+    return array.copy(layout="C")(array), lambda context, builder, _, arguments: arguments[0]
+
+
 def _dense_prefetch(X: Any, row: int) -> None:
     size = X.shape[1] * X.itemsize
     for byte in range(0, size, _CACHE_LINE):
