@@ -1,4 +1,4 @@
-"""Conjugate gradients with an exact line search, for one output, CSR rows and a ridge, in one call.
+"""Conjugate gradients with an exact line search, for one output and a ridge, in one call.
 
 The rows' scores are kept, so the line search reads no data. The objective is loss + ½·|w|²/C, and the
 intercept is w[-1]. Steps are preconditioned as if the columns were centred and uncorrelated.
@@ -9,13 +9,27 @@ from typing import Any
 
 from linsep.kernels.compiler import helper, kernel, merged
 from linsep.kernels.elementary import exp_negative
-from linsep.kernels.rows import U, ordered_dot, row_add
+from linsep.kernels.rows import U, by_storage, ordered_dot, row_add, row_dot
 
 ROW_VECTORS, COLUMN_VECTORS = 3, 7
 # Of the columns' own curvature, the share that is used. Less keeps more of the ridge's equal eigenvalues.
 _DIAGONAL_SHARE = 0.3
 _STIFFEST = 1e7  # a column's curvature over the ridge; past it, centring after the sums costs too many digits
 _LINE_STEPS, _TRIAL_STEPS = 30, 6
+
+
+def _dense_squares(X: Any, row: int, weight: float, sums: Any) -> None:
+    for j in range(X.shape[1]):
+        sums[j] += weight * X[row, j] * X[row, j]
+
+
+def _sparse_squares(X: Any, row: int, weight: float, sums: Any) -> None:
+    for at in range(U(X.indptr[row]), U(X.indptr[row + 1])):
+        sums[X.indices[at]] += weight * X.data[at] * X.data[at]
+
+
+_add_squares = by_storage(_dense_squares, _sparse_squares)
+_dot = by_storage(lambda X, row, w: row_dot(X, row, w), lambda X, row, w: ordered_dot(X, row, w, U(1)))
 
 
 @helper
@@ -45,9 +59,8 @@ def _describe(X: Any, signs: Any, centred: bool, means: Any, variances: Any) -> 
     for i in range(len(signs)):
         weight = abs(signs[i])
         total, positive = total + weight, positive + max(signs[i], 0.0)
-        for at in range(U(X.indptr[i]), U(X.indptr[i + 1])):
-            means[X.indices[at]] += weight * X.data[at]
-            variances[X.indices[at]] += weight * X.data[at] * X.data[at]
+        row_add(X, i, weight, means)
+        _add_squares(X, i, weight, variances)
     for j in range(len(means) - 1):
         means[j] *= centred / total
         squares += variances[j] / total
@@ -71,7 +84,7 @@ def conjugate_fit(
     if has_bias and not warm:
         w[size] = log(positive / (total - positive))
     for i in range(len(signs)):
-        rows[0, i] = w[size] + (ordered_dot(X, i, w, U(1)) if warm else 0.0)
+        rows[0, i] = w[size] + (_dot(X, i, w) if warm else 0.0)
     _, _, pull, bends = _move(0.0, signs, rows)
     first_bound = length = 0.0
     for taken in range(1, budget + 1):
@@ -105,7 +118,7 @@ def conjugate_fit(
             along += w[j] * step[j] / C if j < size else 0.0
             square += step[j] * step[j] / C if j < size else 0.0
         for i in range(len(signs)):
-            rows[1, i] = ordered_dot(X, i, step, U(1)) + step[size]
+            rows[1, i] = _dot(X, i, step) + step[size]
 
         # Newton's method on the slope along the step, kept between lengths that were too short and too long.
         low, high, length, move = 0.0 if start < 0 else -inf, inf if start < 0 else 0.0, 0.0, 0.0

@@ -1,4 +1,4 @@
-"""The compiled solver for small sparse data, against the plain oracle. The data is synthetic."""
+"""The compiled solver for middling data, against the plain oracle. The data is synthetic."""
 
 import numpy as np
 import pytest
@@ -22,10 +22,11 @@ def counts(seed, rows=400, columns=250):
 
 @pytest.mark.parametrize("fit_intercept", [True, False])
 @pytest.mark.parametrize("weights", [None, np.arange(400.0) % 3])
-def test_it_reaches_each_optimum_of_a_path_by_itself(fit_intercept, weights):
+@pytest.mark.parametrize("store", [sparse.csr_array, np.asarray, np.float32])
+def test_it_reaches_each_optimum_of_a_path_by_itself(store, fit_intercept, weights):
     (X, y), Cs = counts(0), [1e-3, 1.0, 10.0]
     settings = LogisticSettings(fit_intercept=fit_intercept)
-    outcomes, _ = conjugate_path(Block(sparse.csr_array(X), y, weights), Target(1), settings, Cs, None)
+    outcomes, _ = conjugate_path(Block(store(X), y, weights), Target(1), settings, Cs, None)
     for C, (rule, *_) in zip(Cs, outcomes, strict=True):
         assert gap(X, y, rule[:, :-1], rule[:, -1], C, weights, fit_intercept) < 1e-9
         assert fit_intercept or rule[0, -1] == 0
@@ -39,7 +40,7 @@ def test_what_it_cannot_finish_is_finished_for_it(seed):
     X[:, 0] += random.choice([0, 0, 30, 1.7e9])
     X[:, 1] = X[:, 1] if seed % 3 else 2.0
     start = random.normal(size=(1, X.shape[1] + 1)) * 10.0 ** random.integers(-2, 4) if seed % 2 else None
-    fit = fit_logistic(sparse.csr_array(X), y, 2, LogisticSettings(C=C), start=start)
+    fit = fit_logistic(X if seed % 5 < 2 else sparse.csr_array(X), y, 2, LogisticSettings(C=C), start=start)
     assert fit.stop_reason == "converged"
     assert gap(X, y, fit.coef, fit.intercept, C) < 1e-7
 
