@@ -62,6 +62,8 @@ class _QuickCache(FunctionCache):
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It is cached, and runs without the GIL."""
     compiled = numba.njit(**OPTIONS)(function)
+    # Numba would import every installed extension before it looks in the cache. A compile still does.
+    compiled._compilation_chain_init_hook = lambda: None
     if root := cache_root():
         # Numba reads this setting when a cache is made; other users of Numba get theirs back.
         theirs = numba.config.CACHE_DIR
