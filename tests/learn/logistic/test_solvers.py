@@ -314,3 +314,15 @@ def test_curvature_from_stored_values_equals_that_of_the_dense_rows(outputs, for
         for design in (X, sparse.csr_array(X))
     )
     np.testing.assert_allclose(stored, dense, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_small_fit_reaches_the_optimum_from_a_start_far_out(seed):
+    X, y = overlapping(100, 40, seed=seed)
+    weights, start = (
+        np.where(y, 1e-6, 1),
+        np.random.default_rng(seed).normal(size=(1, 41)) * 10.0 ** (seed + 1),
+    )
+    fit = fit_logistic(X, y, 2, LogisticSettings(C=0.01), weights, start)
+    assert fit.stop_reason == "converged"
+    assert gap(X, y, fit.coef, fit.intercept, 0.01, weights) < 1e-8

@@ -1,7 +1,7 @@
 """Small problems: Newton's method in one compiled call, with the GIL released."""
 
 from collections.abc import Sequence
-from math import inf, isfinite
+from math import inf, isfinite, log
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from linsep.kernels.rows import read_only
 from linsep.kernels.small_newton import VECTORS, small_newton
 from linsep.learn.blocks import Block
 from linsep.learn.checks import all_finite
+from linsep.learn.decision import Decision
 from linsep.learn.logistic.frame import Frame, least_spread
 from linsep.learn.logistic.objective import NotFinite, Outcome, Target
 from linsep.learn.logistic.settings import LogisticSettings
@@ -62,6 +63,15 @@ def small_table(block: Block, outputs: int, settings: LogisticSettings) -> Small
     return SmallTable(table, y.astype(np.int32), weight, Frame(centre, units, sizes))
 
 
+def _beats_guessing(small: SmallTable, target: Target, w: Floats) -> bool:
+    """From a start that does not, the rows may have no curvature left to steer by."""
+    with np.errstate(all="ignore"):
+        scores = w.reshape(target.outputs, -1) @ small.table[1 : 1 + len(small.frame.units)]
+        logs = Decision("joint").log_probabilities(scores.T)
+        loss = -small.table[0] @ logs[np.arange(len(logs)), target.classes(small.y)]
+    return bool(loss <= small.weight * log(logs.shape[1]))
+
+
 def small_path(
     small: SmallTable, target: Target, settings: LogisticSettings, Cs: Sequence[float], start: Floats | None
 ) -> list[Outcome]:
@@ -70,6 +80,7 @@ def small_path(
     vectors, hessian, warm = np.empty((VECTORS, size)), np.empty((1, size, size)), start is not None
     if start is not None:
         vectors[0] = frame.from_rule(start)
+        warm = _beats_guessing(small, target, vectors[0])
     for C in Cs:
         ridge, l1 = frame.penalty(C, settings.l1_ratio, outputs)
         lasso = None if l1 is None else lasso_of(l1)
