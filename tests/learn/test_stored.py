@@ -37,6 +37,7 @@ def test_dealing_keeps_each_row_once_and_mixes_sorted_classes(cuts):
         {"keep": "last"},
         {"keep": "average", "multiclass": "ovr", "rule": "sign"},
         {"keep": "best", "rule": "batch"},
+        {"keep": "average", "rule": "batch", "penalty": "elasticnet", "alpha": 0.01},
         {"keep": "pocket", "max_iter": 1000},
         {"keep": "last", "min_change": 1e9},
     ],

@@ -95,8 +95,8 @@ def _next_result(running: deque[_Task[Result]], abandoned: threading.Event) -> R
     return result
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield `function(item)` in order. Only a few results are held at a time."""
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = 0) -> Iterator[Result]:
+    """Yield `function(item)` in order. Only a few results are held at a time: `most`, if given."""
     end_if_abandoned()
     threads = thread_count()
     if threads == 1 or (isinstance(items, list | range | tuple) and len(items) < 2):
@@ -104,6 +104,7 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         return
     # With the whole pool at hand, queue ahead so that no thread waits for the consumer.
     window = 4 * threads if threads >= _cores() else threads
+    window = min(window, most or window)
     running: deque[_Task[Result]] = deque()
     abandoned = threading.Event()
     try:

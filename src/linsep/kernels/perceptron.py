@@ -47,6 +47,7 @@ def run_epochs(
             due = (count - 1) % period  # so that the last row pays
             for position in range(count):
                 row = coming = order[U(position)]
+                met = data.rows_before + position
                 if ahead and position + 2 * ahead < count:
                     prefetch_location(X, order[U(position + 2 * ahead)])
                     coming = order[U(position + ahead)]
@@ -59,7 +60,7 @@ def run_epochs(
                 else:
                     score_outputs(X, position, count, W, plan.scaled, scaling, scratch)
                 if periods is not None and position == due and plan.l2:
-                    _penalise(factor, 0.0, position, plan, units, net, scaling, scratch.scored_until)
+                    _penalise(factor, 0.0, met, plan, units, net, scaling, scratch.scored_until)
 
                 for unit in range(1 if joint is None else len(units)):
                     lead, right, sign, k = judge(scores, unit, data.targets[row], is_joint, is_matrix, plan)
@@ -70,7 +71,7 @@ def run_epochs(
                         state.stop = NOT_FINITE
                     if state.stop or size == 0:
                         continue
-                    time = state.time + (0 if batch else position)
+                    time = state.time + (0 if batch else met)
                     run, state.last_update = time - state.last_update, time
                     if pocketing and run * (1 + plan.exact_pocket) > state.longest_run:
                         offer_to_pocket(data, run, unit, state, plan, net, scaling, scratch)
@@ -86,7 +87,7 @@ def run_epochs(
                 if periods is not None and position == due:
                     due += period
                     if plan.l1:
-                        _penalise(1.0, plan.l1, position, plan, units, net, scaling, scratch.scored_until)
+                        _penalise(1.0, plan.l1, met, plan, units, net, scaling, scratch.scored_until)
                 if plan.epoch * count + position < len(records.steps):
                     shown = net[CURRENT] if position == count - 1 else W
                     record_step(shown, scores, row, records.steps[plan.epoch * count + position])
@@ -130,12 +131,12 @@ def order_rows(order: Any, count: int, rows: Any, plan: Any) -> None:
 
 @inlined
 def _penalise(
-    factor: float, l1: float, position: int, plan: Any, units: Any, net: Any, scaling: Any, scored_until: Any
+    factor: float, l1: float, met: int, plan: Any, units: Any, net: Any, scaling: Any, scored_until: Any
 ) -> None:
     for k in range(len(scored_until)):
         state = units[0 if plan.joint else k]
         if not state.stop:
-            time = state.time + position
+            time = state.time + met
             if l1 or not decay(k, factor, plan, net):
                 shrink(k, factor, l1 * (time + 1), time, plan, net, scaling)
             scored_until[k] = 0

@@ -67,6 +67,7 @@ class Data(NamedTuple):
     training_weight: float
     validation_weight: float
     is_matrix: bool
+    rows_before: int = 0  # met earlier in an epoch that comes in parts
 
 
 class Memory(NamedTuple):

@@ -95,14 +95,14 @@ class LazyRows:
         view._rows = self._rows[index]
         return view
 
-    def take(self, index: Ints, axis: int = 0, out: Array | None = None) -> Array:
+    def take(self, index: Ints, axis: int = 0) -> Array:
         """These rows in this order, or these distinct columns."""
         if axis:
             return np.asarray(self._only(index), self.dtype)
         (rows, columns), index = self.shape, np.asarray(index, np.int64)
         if len(index) and not 0 <= index.min() <= index.max() < rows:
             raise IndexError(f"A row is not between 0 and {rows - 1}.")
-        out = np.empty((len(index), columns), self.dtype) if out is None else out
+        out = np.empty((len(index), columns), self.dtype)
         moves = self._moves(index)
         moves.sort()  # each column is then read in one sweep
         tasks = row_slices(len(index), min(columns, _TASK_VALUES // _TILE_ROWS), _TASK_VALUES)

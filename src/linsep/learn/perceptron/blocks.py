@@ -81,8 +81,7 @@ def _serial_epoch(blocks: StoredBlocks, nets: Nets, settings: PerceptronSettings
         np.random.default_rng((settings.seed, int(nets.plans["epoch"].max()))).shuffle(order)
     tally = Tally.empty(nets)
     for place in order.tolist():
-        rows_before = 0 if settings.rule == "batch" else tally.rows
-        tally = tally.plus(blocks.on_block(place, _run, nets, settings, rows_before))
+        tally = tally.plus(blocks.on_block(place, _run, nets, settings, tally.rows))
     return tally
 
 

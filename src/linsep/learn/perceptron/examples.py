@@ -97,7 +97,7 @@ class Examples:
         """Per set, the mean over sampled rows. `measure` sums an array along its last axis."""
         picked = slice(0, self.data.n_training, 1 + self.data.n_training // _SAMPLE_ROWS)
         rows = self.data.rows[picked] if len(self.data.rows) else picked
-        sample = self.X[rows] if self.sets == 1 else self._stack[:, rows]
+        sample: Matrix = self.X[rows] if self.sets == 1 else self._stack[:, rows]
         if self.sets > 1:
             return measure(sample).mean(axis=1)
         parts = [sample.data[None]] if is_sparse(sample) else (part for _, part in row_chunks(sample))

@@ -1,20 +1,19 @@
-"""An epoch on `LazyRows`: each next part of its order is gathered into a buffer, and met there in turn."""
+"""An epoch on `LazyRows`: while it meets one part of its order, other threads gather the next."""
 
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints
 from linsep.base.errors import LinsepError
+from linsep.base.threads import thread_map
 from linsep.kernels.perceptron_parts import order_epoch
-from linsep.kernels.perceptron_state import BATCH
 from linsep.kernels.shuffle import order_length
 from linsep.learn.checks import require_finite
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.nets import Nets
 from linsep.learn.perceptron.parts import Tally, close_epoch, run_part, validation_errors
 
-_PART_VALUES = 1 << 20
-_FEWEST_PARTS = 6
-_LEAST_PART_ROWS = 5000  # rows that are shuffled one by one cost each part a read of all the data
+_PART_VALUES, _LEAST_PART_ROWS = 1 << 19, 2048
+_PARTS_AHEAD, _FEWEST_PARTS = 3, 28  # with the part at hand, a seventh of the data
 
 
 def gathered_epoch(nets: Nets, examples: Examples) -> Floats:
@@ -40,14 +39,12 @@ def _run_parts(nets: Nets, examples: Examples, order: Ints) -> Tally:
     size = min(max(_PART_VALUES // nets.columns, _LEAST_PART_ROWS), len(X) // _FEWEST_PARTS + 1)
     # A penalty falls due in periods that end with the epoch, so the parts do too.
     size += -size % nets.period
-    buffer = np.empty((min(size, len(order)), nets.columns), X.dtype)
-    for stop in reversed(range(len(order), 0, -size)):
+
+    def gather(stop: int) -> Examples:
         rows = order[max(stop - size, 0) : stop]
-        part = Examples(
-            X.take(rows, out=buffer[: len(rows)]),
-            examples.targets.take(rows, axis=0),
-            examples.is_matrix,
-            None if weights is None else weights.take(rows),
-        )
-        tally = tally.plus(run_part(nets, part, 0 if nets.plans[0]["rule"] == BATCH else tally.rows))
+        targets = examples.targets.take(rows, axis=0)
+        return Examples(X.take(rows), targets, examples.is_matrix, None if weights is None else weights[rows])
+
+    for part in thread_map(gather, range(len(order), 0, -size)[::-1], _PARTS_AHEAD):
+        tally = tally.plus(run_part(nets, part, tally.rows))
     return tally

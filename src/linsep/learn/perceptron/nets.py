@@ -186,10 +186,17 @@ class Nets:
         self.plans["epoch"] = self.plans["epoch"].max()
 
     def run(
-        self, examples: Examples, epochs: int, *, steps: Floats = _NO_STEPS, paths: bool = False
+        self,
+        examples: Examples,
+        epochs: int,
+        rows_before: int = 0,
+        *,
+        steps: Floats = _NO_STEPS,
+        paths: bool = False,
     ) -> tuple[Floats, Floats]:
         """Run up to `epochs` more. Returns the kernel's history (of a single fit) and its paths."""
         problems, data = len(self.plans), examples.data
+        data = data._replace(rows_before=rows_before) if rows_before else data
         history = np.zeros((problems, epochs if self.fits == 1 else 1, 3))
         recorded = np.empty((problems, epochs if paths else 0, self._width, self.columns + 3))
         joint = self.joint if self.outputs > 1 else None

@@ -32,9 +32,7 @@ class Tally(NamedTuple):
 
 def run_part(nets: Nets, examples: Examples, rows_before: int) -> Tally:
     units = nets.all_units
-    units["time"] += rows_before
-    nets.run(examples, 1)
-    units["time"] -= rows_before
+    nets.run(examples, 1, rows_before)
     nets.running(examples)
     data = examples.data
     return Tally(data.n_training, data.training_weight, units["mistakes"].copy(), units["errors"].copy())
