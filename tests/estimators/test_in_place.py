@@ -37,6 +37,7 @@ STORES = [np.asfortranarray, lambda X: pd.DataFrame(X).add_prefix("c"), mixed_pa
 
 @pytest.fixture
 def at_any_size(monkeypatch):
+    monkeypatch.setattr("linsep.estimators.in_place._LEAST_PIECE_ROWS", 1)
     for estimator in (LinearClassifier, Perceptron):
         monkeypatch.setattr(estimator, "_most_values_copied", lambda self, rows: 0)
 
@@ -61,6 +62,7 @@ def test_a_fit_needs_under_a_quarter_of_the_data_more(store, model):
     [
         {},
         {"shuffle": False, "rule": "batch"},
+        {"rule": "batch", "penalty": "elasticnet", "keep": "average"},
         {"multiclass": "ovr", "keep": "pocket"},
         {"early_stopping": True, "class_weight": {0: 2}},
         {"penalty": "elasticnet", "alpha": 1e-3, "standardize": False},
@@ -139,8 +141,9 @@ def test_a_summary_outlives_changes_to_the_frame(store, at_any_size):
         pd.DataFrame({"a": [1.0], "b": ["x"]}),
         pd.DataFrame({"a": [1.0], "b": pd.to_datetime(["2020-01-01"])}),
         pl.DataFrame({"a": [1.0], "b": ["x"]}),
+        pl.DataFrame({"a": [1]}, {"a": pl.Int128}),
         pl.DataFrame({"a": [1.0, 2.0], "b": [True, None]}),
     ],
 )
-def test_anything_else_is_left_to_the_usual_checks(X):
+def test_anything_else_is_left_to_the_usual_checks(X, at_any_size):
     assert lazy_rows(X, lambda rows: 0) is None

@@ -98,3 +98,12 @@ def test_score_follows_a_subclass_that_predicts_its_own_way():
 
     X, y = overlapping(50, 2, 2)
     assert Contrary().fit(X, y).score(X, y) == pytest.approx(1 - LogisticRegression().fit(X, y).score(X, y))
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_proba"])
+def test_too_few_weights_are_not_spread_over_the_columns(method):
+    X, y = overlapping(20_000, 11)
+    model = LogisticRegression().fit(X, y)
+    model.coef_ = model.coef_[:, :1]
+    with pytest.raises(ValueError, match="size 1"):
+        getattr(model, method)(X)

@@ -11,7 +11,8 @@ from linsep.base.arrays import Array
 from linsep.learn.lazy_rows import MAX_ROWS, LazyRows
 
 MOST_VALUES_COPIED = 1 << 22  # so small a copy is quicker, and no larger than a solver's own buffers
-_LEAST_PIECE_ROWS = 200
+_LEAST_PIECE_ROWS = 1000  # to find a shorter piece of a column takes far longer than to copy it
+_POLARS_TYPES = {"Float64", "Float32", "Boolean", *(f"{u}Int{8 << n}" for u in ("", "U") for n in range(4))}
 
 
 def lazy_rows(X: Any, most_copied: Callable[[int], int]) -> LazyRows | None:
@@ -20,9 +21,9 @@ def lazy_rows(X: Any, most_copied: Callable[[int], int]) -> LazyRows | None:
         return None
     if len(getattr(X, "shape", ())) != 2 or prod(X.shape) <= most_copied(X.shape[0]) or len(X) > MAX_ROWS:
         return None
-    if hasattr(X, "iter_columns"):
+    if hasattr(type(X), "iter_columns"):
         return _of_polars(X)
-    if hasattr(X, "iloc") and not hasattr(X, "sparse"):
+    if hasattr(type(X), "iloc") and not hasattr(X, "sparse"):
         return _of_pandas(X)
     return _of_array(X) if type(X) is np.ndarray else None
 
@@ -42,14 +43,14 @@ def _of_pandas(frame: Any) -> LazyRows | None:
     top = frame.iloc[:2] if len(set(frame.dtypes)) == 1 else None
     if top is not None and np.may_share_memory(np.asarray(top), np.asarray(top)):  # it is one array
         return _of_array(np.asarray(view), view)
+    if len(frame) < _LEAST_PIECE_ROWS:
+        return None
     return _of_pieces([[np.asarray(column) for _, column in view.items()]], view)
 
 
 def _of_polars(frame: Any) -> LazyRows | None:
     cuts = sorted({0}.union(*(accumulate(column.chunk_lengths()) for column in frame.iter_columns())))
-    if len(cuts) > 2 + len(frame) // _LEAST_PIECE_ROWS or not all(
-        kind.is_float() or kind.is_integer() or kind.to_python() is bool for kind in set(frame.dtypes)
-    ):
+    if len(frame) < _LEAST_PIECE_ROWS * (len(cuts) - 1) or not set(map(str, frame.dtypes)) <= _POLARS_TYPES:
         return None
     return _of_pieces(
         [[column.to_numpy() for column in frame[a:b].iter_columns()] for a, b in pairwise(cuts)]

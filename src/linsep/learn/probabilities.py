@@ -22,7 +22,10 @@ def probabilities(
     from linsep.kernels.scores import several_outputs
 
     out = np.empty((rows, max(outputs, 2)))
-    columns, intercept = np.ascontiguousarray(coef.T, np.float64), np.broadcast_to(intercept, outputs)
+    columns, intercept = (
+        np.ascontiguousarray(coef.T, np.float64),
+        np.broadcast_to(np.ravel(intercept), outputs),
+    )
     intercepts = np.tile(intercept.astype(np.float64), _TILE_SCORES // outputs + 1)
 
     def by_kernel(task: slice) -> bool:

@@ -75,7 +75,7 @@ def compiled_output(X: Matrix, first: int, column: Floats, intercept: float, out
     from linsep.kernels.scores import TILE, one_output
 
     w = np.zeros((1, 1, whole_quads(X.shape[1])))
-    w[0, 0, : X.shape[1]] = column[:, 0]
+    w[0, 0, : X.shape[1]] = np.asarray(column).reshape(X.shape[1])
     zeros = np.zeros(0 if is_sparse(X) else X.shape[1])
     return one_output(kernel_view(X), first, zeros, w, float(intercept), np.empty((2, TILE)), out)
 

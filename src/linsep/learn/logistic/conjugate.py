@@ -11,6 +11,7 @@ from linsep.kernels.rows import kernel_view
 from linsep.learn.blocks import Block, MemoryBlocks
 from linsep.learn.logistic.objective import Outcome, Target
 from linsep.learn.logistic.settings import LogisticSettings
+from linsep.learn.logistic.wide import suits_row_span
 
 _MAX_VALUES = 1 << 19
 _THOROUGH_VALUES = 100_000  # up to here a few more passes cost next to nothing, and buy more digits
@@ -20,6 +21,7 @@ _FEWEST_STEPS, _MOST_STEPS = 15, 200
 def suits_conjugate(blocks: MemoryBlocks, target: Target, settings: LogisticSettings) -> bool:
     plain = target.outputs == 1 and not (settings.l1_ratio or settings.standardize)
     X = blocks.whole.X
+    plain &= not suits_row_span(blocks)
     return plain and X.size <= _MAX_VALUES and _newton_passes(X) >= _FEWEST_STEPS
 
 

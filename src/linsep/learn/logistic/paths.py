@@ -122,7 +122,7 @@ def _optimum_path(
     data = blocks.whole if isinstance(blocks, MemoryBlocks) else None
     solve = partial(solve_path, target)
     span_starts: Iterator[tuple[Floats, int]] = iter(())
-    if data and not settings.l1_ratio and max(Cs) < np.inf and wide.suits_row_span(objective):
+    if data and not settings.l1_ratio and max(Cs) < np.inf and wide.suits_row_span(blocks):
         span_starts = wide.row_span_starts(data, objective, settings, Cs, solve)
     if data and w is None:
         w = dual_start(data, objective, seen.moments, settings, Cs[0])

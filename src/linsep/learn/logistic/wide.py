@@ -11,7 +11,7 @@ import numpy as np
 from linsep.base.arrays import Floats
 from linsep.base.threads import row_slices, thread_map
 from linsep.kernels.quadratic import factorise, substitute
-from linsep.learn.blocks import Block, MemoryBlocks, add_up
+from linsep.learn.blocks import Block, Blocks, MemoryBlocks, add_up
 from linsep.learn.logistic.objective import Objective, Outcome
 from linsep.learn.logistic.settings import LogisticSettings
 
@@ -22,8 +22,7 @@ _FIRST_COLUMNS = 100
 _ROUGH_TOL = 1e-3
 
 
-def suits_row_span(objective: Objective) -> bool:
-    blocks = objective.blocks
+def suits_row_span(blocks: Blocks) -> bool:
     return not blocks.sparse and blocks.n_rows <= min(_MAX_SPAN_ROWS, blocks.n_columns // 2)
 
 
