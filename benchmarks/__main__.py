@@ -11,9 +11,10 @@ from benchmarks.datasets import Store, Unavailable
 from benchmarks.page import PAGE, RESULTS, merge_result, read_results, render
 from benchmarks.race import Plan, measure
 from benchmarks.screening import Record, Unproved
+from benchmarks.targets import Workload
 from benchmarks.verdict import quality_text, ratio_text, seconds_text, target_text, verdict
 from benchmarks.worker import Failed, TooSlow
-from benchmarks.workloads import WORKLOADS, Workload
+from benchmarks.workloads import WORKLOADS
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "linsep-benchmarks")
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
@@ -89,9 +90,11 @@ def main() -> None:
     for name in options.names or [""]:
         matches = [workload for workload in WORKLOADS if fnmatch(workload.name, f"{name}*")]
         chosen += matches or parser.error(f"no workload is named {name!r}; see --list")
+    if options.smoke and not options.names:
+        chosen = [workload for workload in chosen if workload.in_smoke]
     if options.list:
         for workload in chosen:
-            print(f"{workload.name:26}{workload.title}: {target_text(workload)}")
+            print(f"{workload.name:28}{workload.title}: {target_text(workload)}")
     elif options.render:
         render(read_results(options.results) or parser.error(f"{options.results} holds no results"), PAGE)
     else:

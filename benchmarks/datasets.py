@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.datasets import load_iris, load_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-SMOKE_ROWS, SMOKE_COLUMNS = 400, 30
+SMOKE_ROWS, SMOKE_COLUMNS, SMOKE_CLASSES = 400, 30, 5
 
 
 class Unavailable(Exception):
@@ -57,7 +57,8 @@ class Store:
 
     def synthetic(self, make: Callable[..., Data], rows: int, columns: int, **options: Any) -> Data:
         if self.smoke:
-            return make(SMOKE_ROWS, min(columns, SMOKE_COLUMNS), **options)
+            fewer = {"classes": min(options["classes"], SMOKE_CLASSES)} if "classes" in options else {}
+            return make(SMOKE_ROWS, min(columns, SMOKE_COLUMNS), **options | fewer)
         return self._remembered(make, rows, columns, **options)
 
     def real(self, read: Callable[[Path], Data], path: Path) -> Data:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import linsep
-from benchmarks import tasks
+from benchmarks import command_tasks, tasks
 from benchmarks.cluster import on_cluster
 from benchmarks.datasets import Data
 from benchmarks.objective import Weights
@@ -96,7 +96,7 @@ def cluster_logistic(task: tasks.ClusterLogistic, data: Data) -> Entrant:
     )
 
 
-def command(task: tasks.Command, data: Data) -> Entrant:
+def command(task: tasks.Command | command_tasks.Study, data: Data) -> Entrant:
     prepare = cache(lambda: [_linsep(line, data) for line in task.before])
 
     def run(data: Data, _: float) -> Usage:
@@ -111,3 +111,10 @@ def table_model(task: tasks.TableModel, data: Data) -> Entrant:
     fit += f" --C {task.C}" * (task.model == "logistic")
     lines = tasks.Command("predict model.json {data}", (fit,)) if task.predict else tasks.Command(fit)
     return command(lines, data)
+
+
+study = command
+
+
+def best_line(task: command_tasks.BestLine, data: Data) -> Entrant:
+    return Entrant("", lambda data, _: linsep.best_line(data.X, data.y).errors)

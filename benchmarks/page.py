@@ -10,8 +10,9 @@ from pathlib import Path
 from benchmarks.peers import PEERS, installed_version
 from benchmarks.peers.common import CORES
 from benchmarks.screening import Record
+from benchmarks.targets import Workload
 from benchmarks.verdict import quality_text, ratio_text, seconds_text, target_text, verdict
-from benchmarks.workloads import COMMANDS, HEADLINE, OTHER, WORKLOADS, Workload
+from benchmarks.workloads import COMMANDS, HEADLINE, OTHER, STUDIES, WORKLOADS
 
 RESULTS = Path(__file__).parent / "results.json"
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
@@ -135,9 +136,9 @@ def render(results: dict[str, Record], page: Path) -> None:
     met = sum(verdict(*pair).outcome == "met" for pair in measured)
     machines = sorted({result["machine"] for _, result in measured})
     heading = ["work", "linsep", "fastest peer", "ratio", "target", "outcome"]
-    headline, other, commands = (
+    headline, other, commands, studies = (
         _table(heading, (_summary_row(workload, results.get(workload.name)) for workload in group))
-        for group in (HEADLINE, OTHER, COMMANDS)
+        for group in (HEADLINE, OTHER, COMMANDS, STUDIES)
     )
     costs = ["work", "linsep", "fastest peer", "linsep's memory", "the peer's memory", "data", "one read"]
     sections = [
@@ -148,6 +149,8 @@ def render(results: dict[str, Record], page: Path) -> None:
         other,
         "### Whole commands on those inputs",
         commands,
+        "### The other commands",
+        studies,
         "### Quality, memory and the floor",
         _table(costs, (_quality_row(*pair) for pair in measured)),
         "### Every peer",

@@ -14,8 +14,8 @@ from benchmarks.datasets import Data, Store
 from benchmarks.peers import peer_entrants
 from benchmarks.peers.common import CORES
 from benchmarks.screening import CLEARLY_SLOWER, Record, Screening, as_record
+from benchmarks.targets import Workload
 from benchmarks.worker import UNTIMED_SECONDS, Run, Worker
-from benchmarks.workloads import Workload
 
 ROUNDS_SECONDS, MAX_ROUNDS = 2, 9
 SHORT_SECONDS, LONG_SECONDS = 2, 20
@@ -78,7 +78,7 @@ def measure(workload: Workload, store: Store, plan: Plan) -> Record:
         # The first run may compile, so it is not counted.
         runs = {"linsep": [linsep.run(0, UNTIMED_SECONDS)]}
         accuracy = runs["linsep"][0].quality.get("accuracy", 0.0)
-        just_run = [] if plan.alone else screening.screen(entrants, accuracy, plan.cap)
+        just_run = [] if plan.alone else screening.screen(entrants, accuracy, min(plan.cap, workload.cap))
         if not store.smoke:
             workers = {"linsep": linsep}
             for name in [] if plan.alone else _closest(screening.peers):

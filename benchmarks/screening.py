@@ -16,9 +16,9 @@ from benchmarks.datasets import Data
 from benchmarks.objective import in_float64, lower_bound, objective
 from benchmarks.peers import installed_version, peers_of
 from benchmarks.peers.common import hessian_too_large
+from benchmarks.targets import Workload
 from benchmarks.tasks import Entrant, Fitted, Logistic, Quality
 from benchmarks.worker import UNTIMED_SECONDS, Failed, Run, TooSlow, Worker
-from benchmarks.workloads import Workload
 
 GOAL = 1e-6  # how far above the optimal objective a result may be, relatively
 CLEARLY_SLOWER = 1.3

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from benchmarks.screening import GOAL, Record
-from benchmarks.workloads import Workload
+from benchmarks.targets import Workload
 
 AT_THE_FLOOR = 1.25  # times one read of the data
 

@@ -1,30 +1,16 @@
 """What is measured, and the target for each. A new workload is one more entry here."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from sklearn.datasets import load_iris
 
 from benchmarks import datasets, files, tasks
+from benchmarks.commands import study_workloads
 from benchmarks.datasets import Data, Store, correlated
-from benchmarks.tasks import Command, Logistic, Perceptron, TableModel, Task
-
-Loader = Callable[[Store], Data]
-
-
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    title: str
-    task: Task
-    load: Loader
-    ratio: float | None = 2  # target: the fastest peer's time over linsep's
-    seconds: float | None = None  # target: linsep's time
-    accuracy: float | None = None  # target: linsep's accuracy, to three decimals
-    peak_bytes: float | None = None  # target: linsep's memory
-    or_floor: bool = False  # the ratio is waived if linsep takes about as long as one read of the data
-    calls: int = 1  # per timed run, for work too quick to time once
+from benchmarks.targets import FileInput, Loader, Workload
+from benchmarks.tasks import Command, Logistic, Perceptron, TableModel
 
 
 def tall(store: Store) -> Data:
@@ -215,7 +201,7 @@ def _as_published(read: Callable[..., Data], name: str) -> Loader:
     return lambda store: files.as_published(store, read, name)
 
 
-def _command_workloads() -> Iterator[Workload]:
+def _file_inputs() -> Iterator[tuple[str, FileInput]]:
     real = {
         "a9a": _as_published(datasets.a9a, "a9a"),
         "adult": _as_published(datasets.adult, "adult.data"),
@@ -228,15 +214,26 @@ def _command_workloads() -> Iterator[Workload]:
         suffix = {"reviews": "svm", "float32": "parquet"}.get(name, "csv")
         file = real.get(name) or _as_file(name, suffix, load)
         title += {"svm": ", as LIBSVM", "parquet": ", as Parquet"}.get(suffix, "")
-        logistic = TableModel("logistic", {"adult": "15", "letters": "1"}.get(name, "label"))
+        yield name, FileInput(title, file, {"adult": "15", "letters": "1"}.get(name, "label"))
+
+
+FILE_INPUTS = dict(_file_inputs())
+
+
+def _command_workloads() -> Iterator[Workload]:
+    for name, (title, file, target) in FILE_INPUTS.items():
+        logistic = TableModel("logistic", target)
         perceptron, predict = replace(logistic, model="perceptron"), replace(logistic, predict=True)
         yield Workload(f"file-perceptron-{name}", f"Command: fit, perceptron, {title}", perceptron, file)
         yield Workload(f"file-logistic-{name}", f"Command: fit, logistic, {title}", logistic, file)
         if name in ("flights", "reviews", "columns", "strings"):
             yield Workload(f"file-predict-{name}", f"Command: predict, {title}", predict, file)
     weak = TableModel("logistic", C=1000.0)
-    yield Workload("file-logistic-weak", "Command: fit, logistic, a9a, C = 1,000", weak, real["a9a"])
+    yield Workload(
+        "file-logistic-weak", "Command: fit, logistic, a9a, C = 1,000", weak, FILE_INPUTS["a9a"].load
+    )
 
 
 OTHER, COMMANDS = list(_other_workloads()), list(_command_workloads())
-WORKLOADS = [*HEADLINE, *OTHER, *COMMANDS]
+STUDIES = list(study_workloads(FILE_INPUTS))
+WORKLOADS = [*HEADLINE, *OTHER, *COMMANDS, *STUDIES]

@@ -19,6 +19,7 @@ from benchmarks.peers import (
     mlpack,
     polars,
     scikit_learn,
+    scripts,
     skglm,
     snapml,
     vowpal_wabbit,
@@ -30,7 +31,8 @@ SCALE_PEERS = (dask_ml, in_memory)
 
 
 def peers_of(task: Task) -> tuple[ModuleType, ...]:
-    return SCALE_PEERS if any(hasattr(peer, task.kind) for peer in SCALE_PEERS) else PEERS
+    groups = (SCALE_PEERS, (scripts,))
+    return next((group for group in groups if any(hasattr(peer, task.kind) for peer in group)), PEERS)
 
 
 def installed_version(package: str) -> str | None:

@@ -11,40 +11,13 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from shared import read_rows
 from sklearn import linear_model
 from sklearn.preprocessing import StandardScaler
 
 path, target, *training = sys.argv[1:]
 saved = {} if training else pickle.loads(Path("model.pickle").read_bytes())
-
-if Path(path).suffix in ("", ".svm"):
-    from sklearn.datasets import load_svmlight_file
-
-    X, y = load_svmlight_file(path, n_features=saved["model"].n_features_in_ if saved else None)
-    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
-else:
-    import polars as pl
-
-    if path.endswith(".parquet"):
-        table = pl.read_parquet(path)
-    else:
-        table = pl.read_csv(path, has_header=not target.isdecimal()).drop_nulls()
-    y = table.drop_in_place(table.columns[int(target) - 1] if target.isdecimal() else target)
-    y = y.to_numpy().astype(str) if y.dtype == pl.String else y.to_numpy()
-    words = []
-    for cells in table.select(pl.col(pl.String)):
-        if cells[0].strip().isdecimal():  # Polars takes a number after a space for text
-            table = table.with_columns(cells.str.strip_chars().cast(pl.Float64))
-        else:
-            words.append(table.drop_in_place(cells.name))
-    X = table.to_numpy()
-    if words:
-        parts = [sparse.csr_array(X)]
-        for cells in words:
-            levels = saved.setdefault(("levels", cells.name), cells.unique().to_list())
-            codes = cells.cast(pl.Enum(levels)).to_physical().to_numpy()
-            parts.append(sparse.eye_array(len(levels), format="csr")[codes])
-        X = sparse.hstack(parts, format="csr")
+X, y = read_rows(path, target, saved)
 
 if training:
     held = np.load("held.npy")
