@@ -117,18 +117,18 @@ def _measures(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, 
 
 
 def pairs_json(study: PairsStudy, verdicts: Mapping[Cell, Verdict]) -> dict[str, Any]:
-    measures = _measures(study, verdicts)
+    classes = [study.class_names(Cell(place, 0)) for place in range(len(study.class_pairs))]
+    features = [study.feature_names(Cell(0, place)) for place in range(len(study.feature_pairs))]
+    weights = study.weights[:, :, 0].reshape(-1, 3)
+    fields = {
+        "classes": [classes[cell.classes] for cell in study.cells],
+        "features": features * len(classes),
+        **_measures(study, verdicts),
+        "coef": weights[:, :2].tolist(),
+        "intercept": weights[:, 2].tolist(),
+    }
     return {
-        "cells": [
-            {
-                "classes": study.class_names(cell),
-                "features": study.feature_names(cell),
-                **{name: values[place] for name, values in measures.items()},
-                "coef": study.weights[cell][0, :2],
-                "intercept": study.weights[cell][0, 2],
-            }
-            for place, cell in enumerate(study.cells)
-        ],
+        "cells": [dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True)],
         "mean_train_accuracy": _means(study.train).mean(),
         "mean_test_accuracy": _means(study.test).mean(),
         "repeats": study.data.plan.repeats,
