@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -115,6 +115,7 @@ class Table:
     rows: Ints | None = None  # of the stored ones; None is all
     rows_in_all: int | None = None  # about, where this is a part or a sample of a table too large to hold
     _coded: dict[str, Coded] = field(default_factory=dict)
+    _located: list[Any] = field(default_factory=lambda: [(None,) * 4])  # the last answer of `places_of`
 
     @classmethod
     def of(
@@ -258,6 +259,14 @@ class Table:
 
     def _key(self, name: str) -> str:
         return self.keys.get(name) or self.keys[self.find(name)]
+
+    def places_of(self, names: Iterable[str]) -> list[int]:
+        """Each name's column of `matrix`, or -1. Views share the work, which every fold would repeat."""
+        names, (keys, places, known, found) = list(names), self._located[0]
+        if keys is not self.keys or places is not self.places or known != names:
+            found = [self.places.get(self.keys.get(name, ""), -1) for name in names]
+            self._located[0] = self.keys, self.places, names, found
+        return found
 
     def cells(self, name: str) -> pl.Series:
         """A column as it is stored: text, or the type that the file or an earlier reading gave it."""

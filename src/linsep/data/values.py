@@ -118,8 +118,8 @@ def read_values(table: Table, readings: Mapping[str, Reading]) -> Values:
     """These columns as a C-order matrix, or CSR from a sparse file. It is read-only if it is the table's."""
     if not readings:
         return Values(np.empty((table.n_rows, 0)), [])
-    places = [table.places.get(table.keys.get(name, ""), -1) for name in readings]
-    if table.sparse:
+    places = table.places_of(readings)
+    if table.sparse or (table.parsed and -1 not in places):
         return Values(_stored_values(table, places), [])
     columns = {
         name: table.cells(name)
