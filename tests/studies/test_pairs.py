@@ -54,6 +54,7 @@ def test_batching_changes_nothing(iris, monkeypatch, stratify):
     plan = PairsPlan(repeats=4, stratify=stratify)
     whole = pairs_study(iris, plan)
     monkeypatch.setattr(pairs, "_ROWS_PER_BATCH", 450)
+    monkeypatch.setattr(pairs, "_ROWS_AT_ONCE", 250)
     in_turn = pairs_study(
         iris, plan, lambda function, shared, tasks: (function(shared, task) for task in tasks)
     )
@@ -126,6 +127,15 @@ def test_verdicts_are_about_the_values_typed():
         dataset = load_dataset(columns | {"label": list("abb")}, target="label", features=["u", "v"])
         verdict = cell_verdicts(pairs_study(dataset))[0][Cell(0, 0)]
         assert (verdict.separable, verdict.errors) == answer
+
+
+@pytest.mark.parametrize("stray", [False, True])
+def test_a_verdict_covers_the_rows_that_its_first_try_leaves_out(stray):
+    X = np.random.default_rng(0).integers(-20, 20, (3000, 2)).astype(float)
+    y = X.sum(axis=1) > 0
+    X[np.flatnonzero(y)[1]] = [-15.5, -15.5] if stray else [9, 9]
+    [verdict] = cell_verdicts(pairs_study(table(X, y)))[0].values()
+    assert (verdict.separable, verdict.errors, verdict.rows) == (not stray, int(stray), 3000)
 
 
 def test_repeated_rows_do_not_count_against_a_best_line(monkeypatch):

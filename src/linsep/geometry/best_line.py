@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from linsep.base.arrays import Ints
 from linsep.base.errors import LinsepError, check_limit
 from linsep.geometry.budget import Budget
 from linsep.geometry.half_plane import best_half_plane
@@ -31,6 +32,27 @@ class BestLine:
     classes: NDArray[Any]
 
 
+def distinct_points(across: NDArray[Any], up: NDArray[Any]) -> tuple[Ints, Ints]:
+    """A row for each distinct point, sorted by its coordinates, and each row's place among those."""
+    (_, first), (levels, second) = _ranked(across), _ranked(up)
+    keys, places = _ranked(first * len(levels) + second)
+    rows = np.empty(len(keys), np.intp)
+    rows[places] = np.arange(len(places))
+    return rows, places
+
+
+def _ranked(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """As `np.unique` with its inverse. Small whole numbers are counted, which is far quicker than a sort."""
+    low, high = values.min(), values.max()
+    if values.dtype.kind in "if" and -len(values) < low and high < 4 * len(values):
+        whole = values.astype(np.intp)
+        if (whole == values).all():
+            whole -= int(low)
+            present = np.bincount(whole) > 0
+            return np.flatnonzero(present) + low, (present.cumsum() - 1).take(whole)
+    return np.unique(values, return_inverse=True)
+
+
 def best_line(X: Any, y: Any) -> BestLine:
     """The line with the fewest errors on two columns and two classes. Floats count as the decimals typed.
 
@@ -42,8 +64,7 @@ def best_line(X: Any, y: Any) -> BestLine:
     if points.n_columns != 2:
         raise LinsepError(f"best_line takes exactly two columns, not {points.n_columns:,}; pick two.")
     X = points.cells()
-    across, up = (np.unique(column, return_inverse=True)[1] for column in X.T)
-    _, rows, places = np.unique(across * len(X) + up, return_index=True, return_inverse=True)
+    rows, places = distinct_points(*X.T)
     check_limit("distinct points", len(rows), MAX_POINTS, "round the values, or use a sample of the rows")
     # What calling a point positive saves. Equal rows of opposite classes cancel: one is wrong either way.
     votes = np.bincount(places, 2 * problem.y - 1).astype(np.int64)

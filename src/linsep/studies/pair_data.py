@@ -1,19 +1,23 @@
 """What a pairs study works on: its features, its rows, and their splits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import comb
 
 import numpy as np
 
 from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.errors import LinsepError, check_limit, check_number
+from linsep.base.threads import row_slices
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout, shuffled_holdout
 from linsep.data.typed import long_integers, with_short_decimals
+from linsep.data.values import read_values
 from linsep.geometry.points import Exact
 from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.studies.columns import Feature, table_features
-from linsep.studies.relevance import relevance, rows_per_class
+from linsep.studies.members import Members
+from linsep.studies.relevance import relevances, rows_per_class
 
 MAX_CELLS = 100_000
 MAX_FITS = 1_000_000  # cells × repeats
@@ -41,6 +45,10 @@ class PairsPlan:
     def seed(self, repeat: int) -> int:
         return (self.settings.seed + repeat) % 2**32
 
+    def settings_of(self, repeat: int) -> PerceptronSettings:
+        seed = self.seed(repeat)
+        return self.settings if seed == self.settings.seed else replace(self.settings, seed=seed)
+
 
 @dataclass(frozen=True, eq=False)
 class PairData:
@@ -55,9 +63,17 @@ class PairData:
     left_out: list[str]  # the features that are no single axis
     precise: list[Exact | None]  # each feature exactly, where floats have rounded it
 
+    @cached_property
+    def members(self) -> Members:
+        return Members(self.y, len(self.classes))
+
+    @cached_property
+    def _sampled_members(self) -> Members:
+        return Members(self.y[self.rows], len(self.classes))
+
     def split(self, pair: tuple[int, int], repeats: range) -> tuple[Ints, Ints]:
         """A class pair's training rows and test rows, each as (repeats, rows)."""
-        inside = np.isin(self.y[self.rows], pair)
+        inside = self._sampled_members.of(pair)
         rows = self.rows[inside]
         if self.held_out is not None:
             masks = self.held_out[repeats.start : repeats.stop, inside]
@@ -96,6 +112,7 @@ def pair_data(
     chosen = set(list(aucs)[:n_features])
     table = with_short_decimals(dataset.table)
     features = table_features(table, {name: dataset.readings[name] for name in names if name in chosen})
+    features = [feature._replace(values=np.ascontiguousarray(feature.values)) for feature in features]
     precise = [long_integers(table, feature.name, feature.values) for feature in features]
     return PairData(plan, dataset.classes, features, y, aucs, rows, held_out, testable, left_out, precise)
 
@@ -116,14 +133,14 @@ def _usable_names(dataset: Dataset) -> tuple[list[str], list[str]]:
 def _single_aucs(dataset: Dataset, names: list[str], rows: Ints) -> dict[str, float]:
     n_classes = len(dataset.classes)
     rows = rows[rows_per_class(dataset.y[rows], max(_ROWS_TO_RANK_BY // n_classes, 100))]
-    table, y, step = dataset.table.take(rows), dataset.y[rows], _VALUES_READ_AT_ONCE // max(len(rows), 1) + 1
-    scores = {
-        feature.name: relevance(feature.values, y, n_classes)
-        for start in range(0, len(names), step)
-        for feature in table_features(
-            table, {name: dataset.readings[name] for name in names[start : start + step]}
-        )
-    }
+    table, y, scores = dataset.table.take(rows), dataset.y[rows], dict.fromkeys(names, 0.5)
+    words = {name: dataset.readings[name] for name in names if name not in dataset.numeric_readings}
+    for feature in table_features(table, words):
+        scores[feature.name] = relevances(feature.values[:, None], y, n_classes).item()
+    numbers = [name for name in names if name not in words]
+    for part in row_slices(len(numbers), 1 if table.sparse else len(rows), _VALUES_READ_AT_ONCE):
+        X = read_values(table, {name: dataset.readings[name] for name in numbers[part]}).matrix
+        scores.update(zip(numbers[part], relevances(X, y, n_classes).tolist(), strict=True))
     return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
 

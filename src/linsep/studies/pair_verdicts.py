@@ -8,7 +8,7 @@ import numpy as np
 from linsep.base.arrays import Bools, Floats, Ints, Matrix
 from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
-from linsep.geometry.best_line import best_line
+from linsep.geometry.best_line import best_line, distinct_points
 from linsep.geometry.separability import separability
 from linsep.studies.pair_data import PairData
 from linsep.studies.pairs import Cell, PairsStudy
@@ -21,6 +21,7 @@ MAX_POINTS_IN_BEST_LINES = 50_000
 _SECONDS_PER_PROOF = 2.0
 _FEWEST_POINTS_CHARGED = 100  # a search costs this much however few its points
 _CELLS_PER_BATCH = 16
+_ROWS_TO_REFUTE_BY = 100  # of each class
 
 _Place = tuple[tuple[int, int], Ints]  # two classes and two features
 
@@ -90,26 +91,36 @@ def _spread(
 def _run_batch(data: PairData, batch: tuple[_Answer, list[_Place]]) -> list[Verdict]:
     function, places = batch
     verdicts = []
-    for (first, second), features in places:
-        rows = np.flatnonzero((data.y == first) | (data.y == second))
-        rows = rows[~np.isnan([data.features[place].values[rows] for place in features]).any(axis=0)]
-        columns = (
-            data.features[place].values if (exact := data.precise[place]) is None else exact
-            for place in features
+    for pair, features in places:
+        rows = data.members.of(pair)
+        some = slice(None) if len(rows) == len(data.y) else rows
+        columns = [data.features[place].values[some] for place in features]
+        y, known = data.y[some] == pair[1], ~(np.isnan(columns[0]) | np.isnan(columns[1]))
+        for axis, place in enumerate(features):
+            if (exact := data.precise[place]) is not None:
+                columns[axis] = exact[some]
+        if not known.all():
+            columns, y = [column[known] for column in columns], y[known]
+        verdicts.append(
+            function(np.array(columns).T, y) if y.any() and not y.all() else Verdict(len(y), None, None)
         )
-        X, y = np.column_stack([column[rows] for column in columns]), data.y[rows] == second
-        verdicts.append(function(X, y) if y.any() and not y.all() else Verdict(len(y), None, None))
     return verdicts
 
 
 def _prove(X: Matrix, y: Bools) -> Verdict:
-    separable = separability(X, y, budget_seconds=_SECONDS_PER_PROOF, margin=False).separable
+    """Rows that no line separates settle it, and a few are usually enough."""
+    few = np.concatenate([own[:: 1 + len(own) // _ROWS_TO_REFUTE_BY] for own in map(np.flatnonzero, (y, ~y))])
+    for rows in (few, slice(None)) if 4 * len(few) < len(y) else (slice(None),):
+        separable = separability(X[rows], y[rows], budget_seconds=_SECONDS_PER_PROOF, margin=False).separable
+        if separable is False:
+            break
     if separable:
         return Verdict(len(y), True, 0)
-    for some in (X[: 2 * MAX_POINTS_OF_A_BEST_LINE], X):  # the first rows may be too many already
-        points = len(np.unique(some.astype(np.float64).view(np.complex128)))
-        if points > MAX_POINTS_OF_A_BEST_LINE or len(some) == len(X):
-            break
+    X = X.astype(np.float64, copy=False)
+    # The first values of one column may be too many already.
+    points = len(np.unique(X[: 2 * MAX_POINTS_OF_A_BEST_LINE, 0]))
+    if points <= MAX_POINTS_OF_A_BEST_LINE:
+        points = len(distinct_points(*X.T)[0])
     return Verdict(len(y), separable, None, points=points)
 
 

@@ -8,16 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints
+from linsep.base.arrays import Bools, Floats, Ints
 from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
+from linsep.base.threads import row_slices
 from linsep.data.cells import listed
 from linsep.data.dataset import Dataset
 from linsep.data.split import holdout
+from linsep.learn.blocks import MemoryBlocks
+from linsep.learn.moments import Moments, column_moments
 from linsep.learn.perceptron.many import Fits, fit_many
+from linsep.learn.perceptron.settings import PerceptronSettings
 from linsep.studies.pair_data import PairData, PairsPlan, filled, pair_data
 
-_ROWS_PER_BATCH = 200_000
+_ROWS_PER_BATCH = 1_600_000  # a batch gathers its columns once
+_ROWS_AT_ONCE = 200_000  # and trains on so many at a time, which stay in the cache
 _MOST_CELLS_OF_A_TRIAL = 5000
 _MOST_POINTS_IN_A_CURVE = 120
 
@@ -33,6 +38,17 @@ class _Batch(NamedTuple):
     classes: tuple[int, int]
     features: Ints  # (feature pairs, 2)
     repeats: range
+
+
+class _Rows(NamedTuple):
+    """What a batch trains and tests on."""
+
+    columns: Floats  # (features used, repeats, rows), with the training rows first
+    places: Ints  # (feature pairs, 2), among `columns`
+    y: Bools  # (repeats, rows)
+    n_training: int
+    moments: Moments  # of the training rows, as (features used, repeats)
+    settings: list[PerceptronSettings]  # for each repeat
 
 
 class Curve(NamedTuple):
@@ -106,10 +122,11 @@ class PairsStudy:
     def curve(self, cell: Cell) -> Curve:
         """The first split's training of one cell, run again with its steps recorded."""
         batch = _Batch(self.class_pairs[cell.classes], self.feature_pairs[[cell.features]], range(1))
-        across, up, y, n_training = _gather(self.data, batch)
-        path = _fit(self.data.plan, batch, across, up, y, n_training, path=True).paths[0][:, 0]
+        rows = _gather(self.data, batch)
+        path = _fit(rows, rows.places, path=True).paths[0][:, 0]
         shown = np.linspace(1, len(path), min(len(path), _MOST_POINTS_IN_A_CURVE)).round().astype(int)
-        return Curve(shown, *_accuracies(self.data.plan, path[shown - 1], across[0], up[0], y, n_training))
+        train, test = _accuracies(self.data.plan, rows, rows.places, path[None, shown - 1])
+        return Curve(shown, train[0], test[0])
 
 
 def pairs_study(dataset: Dataset, plan: PairsPlan = PairsPlan(), tasks: TaskMap = local_tasks) -> PairsStudy:  # noqa: B008
@@ -143,16 +160,14 @@ def _study(data: PairData, tasks: TaskMap) -> PairsStudy:
     plan = data.plan
     class_pairs = list(combinations(range(len(data.classes)), 2))
     feature_pairs = np.column_stack(np.triu_indices(len(data.features), 1))
-    sizes = np.bincount(data.y[data.rows], minlength=len(data.classes))
+    sizes = np.bincount(data.y[data.rows], minlength=len(data.classes)).tolist()
     places, batches = [], []
     for place, pair in enumerate(class_pairs):
-        fits = max(_ROWS_PER_BATCH // int(sizes[list(pair)].sum()), 1)
-        n_features = min(fits, len(feature_pairs))
-        for first in range(0, len(feature_pairs), n_features):
-            for start in range(0, plan.repeats, fits // n_features):
-                repeats = range(start, min(start + fits // n_features, plan.repeats))
-                places.append((place, slice(first, first + n_features), slice(repeats.start, repeats.stop)))
-                batches.append(_Batch(pair, feature_pairs[first : first + n_features], repeats))
+        size = sizes[pair[0]] + sizes[pair[1]]
+        for repeats in row_slices(plan.repeats, size * len(feature_pairs), _ROWS_AT_ONCE):
+            for features in row_slices(len(feature_pairs), size, _ROWS_PER_BATCH):
+                places.append((place, features, repeats))
+                batches.append(_Batch(pair, feature_pairs[features], range(plan.repeats)[repeats]))
     results = np.empty((len(class_pairs), len(feature_pairs), plan.repeats, 6))
     with progress("Training the pairs", len(batches)) as advance:
         for where, result in zip(places, tasks(_run_batch, data, batches), strict=True):
@@ -164,35 +179,51 @@ def _study(data: PairData, tasks: TaskMap) -> PairsStudy:
 
 def _run_batch(data: PairData, batch: _Batch) -> Floats:
     """(feature pairs, repeats, 6): both accuracies, the epochs, and the weights."""
-    arrays = _gather(data, batch)
-    fits = _fit(data.plan, batch, *arrays)
-    shape = (len(batch.features), len(batch.repeats))
-    weights = np.column_stack([fits.coef[:, 0], fits.intercept]).reshape(*shape, 3)
-    return np.dstack([*_accuracies(data.plan, weights, *arrays), fits.n_iter.reshape(shape), weights])
+    rows = _gather(data, batch)
+    results = np.empty((len(rows.places), len(batch.repeats), 6))
+    for some in row_slices(len(results), rows.y.size, _ROWS_AT_ONCE):
+        fits, own = _fit(rows, rows.places[some]), results[some]
+        own[..., 2:] = np.column_stack([fits.n_iter, fits.coef[:, 0], fits.intercept]).reshape(
+            len(own), -1, 4
+        )
+        own[..., 0], own[..., 1] = _accuracies(data.plan, rows, rows.places[some], own[..., 3:])
+    return results
 
 
-def _gather(data: PairData, batch: _Batch) -> tuple[Floats, Floats, Ints, int]:
-    """Both columns as (feature pairs, repeats, rows), y as (repeats, rows), and how many rows train."""
+def _gather(data: PairData, batch: _Batch) -> _Rows:
     training, test = data.split(batch.classes, batch.repeats)
-    rows = np.hstack([training, test])
+    rows, n_training = np.hstack([training, test]), training.shape[1]
     used, places = np.unique(batch.features, return_inverse=True)
-    columns = filled(np.array([data.features[place].values[rows] for place in used]), training.shape[1])
-    y = (data.y[rows] == batch.classes[1]).astype(np.int32)
-    return columns[places[:, 0]], columns[places[:, 1]], y, training.shape[1]
+    columns = filled(np.array([data.features[place].values.take(rows) for place in used]), n_training)
+    y = data.y[rows] == batch.classes[1]
+    side_by_side = np.ascontiguousarray(columns[..., :n_training].reshape(-1, n_training).T)
+    moments = column_moments(MemoryBlocks(side_by_side, data.y[training[0]]))
+    settings = [data.plan.settings_of(repeat) for repeat in batch.repeats]
+    return _Rows(columns, places, y, n_training, moments, settings)
 
 
-def _fit(
-    plan: PairsPlan, batch: _Batch, across: Floats, up: Floats, y: Ints, n_training: int, path: bool = False
-) -> Fits:
-    X = np.stack([across[..., :n_training], up[..., :n_training]], axis=-1).reshape(-1, n_training, 2)
-    settings = [replace(plan.settings, seed=plan.seed(repeat)) for repeat in batch.repeats]
-    return fit_many(X, np.tile(y[:, :n_training], (len(across), 1)), 2, settings * len(across), path=path)
+def _fit(rows: _Rows, places: Ints, path: bool = False) -> Fits:
+    n_training, repeats = rows.n_training, len(rows.y)
+    X = np.empty((len(places), repeats, n_training, 2))
+    for axis in range(2):
+        X[..., axis] = rows.columns[places[:, axis], :, :n_training]
+    own = (places[:, None] * repeats + np.arange(repeats)[:, None]).ravel()
+    mean, std, low, high, weight = rows.moments
+    return fit_many(
+        X.reshape(-1, n_training, 2),
+        np.tile(rows.y[:, :n_training], (len(places), 1)),
+        2,
+        rows.settings * len(places) if repeats > 1 else rows.settings,
+        path=path,
+        moments=Moments(mean[own], std[own], low[own], high[own], weight),
+    )
 
 
-def _accuracies(
-    plan: PairsPlan, weights: Floats, across: Floats, up: Floats, y: Ints, n_training: int
-) -> tuple[Floats, Floats]:
-    scores = across * weights[..., :1] + up * weights[..., 1:2] + weights[..., 2:]
-    right = plan.settings.decision.classes(scores.reshape(-1, 1)).reshape(scores.shape) == y
-    n_test = y.shape[-1] - n_training
-    return right[..., :n_training].mean(axis=-1), right[..., n_training:].sum(axis=-1) / (n_test or np.nan)
+def _accuracies(plan: PairsPlan, rows: _Rows, places: Ints, weights: Floats) -> tuple[Floats, Floats]:
+    """`weights` is (feature pairs, repeats, 3), or has many rules in the place of a single repeat."""
+    scores = rows.columns[places[:, 0]] * weights[..., :1]
+    scores += rows.columns[places[:, 1]] * weights[..., 1:2]
+    scores += weights[..., 2:]
+    right = plan.settings.decision.classes(scores.reshape(-1, 1)).reshape(scores.shape) == rows.y
+    train, test = (part.sum(axis=-1, dtype=np.int32) for part in np.split(right, [rows.n_training], axis=-1))
+    return train / rows.n_training, test / (rows.y.shape[-1] - rows.n_training or np.nan)

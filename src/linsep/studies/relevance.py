@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints
+from linsep.base.arrays import Floats, Ints, Matrix, is_sparse
+from linsep.base.threads import thread_map
 
+_COUNTS_AT_ONCE = 1 << 17
 _FEW_VALUES = 10
 _FEWEST_DRAWN = 10
 
@@ -29,23 +31,59 @@ def drawn_rows(y: Ints, most: int) -> Ints:
     return np.union1d(drawn, scarce[rows_per_class(y[scarce], _FEWEST_DRAWN)])
 
 
-def pair_aucs(values: Floats, y: Ints, n_classes: int) -> Floats:
-    """(classes, classes): how well one column orders two classes, from 0.5 (not at all) to 1 (no overlap).
+def pair_aucs(values: Floats, y: Ints, n_classes: int, weights: Floats | None = None) -> Floats:
+    """(columns, classes, classes): how well each column orders two classes, from 0.5 to 1 (no overlap).
 
-    This is the ROC AUC, in whichever direction is the better. Missing values are passed over.
+    This is the ROC AUC, in whichever direction is the better. `values` is (columns, rows), and missing ones
+    are passed over. `y` and the rows' `weights` may differ from column to column.
     """
-    known = ~np.isnan(values)
-    levels, ranks = np.unique(values[known], return_inverse=True)
-    counts = np.bincount(y[known].astype(np.intp) * len(levels) + ranks, minlength=n_classes * len(levels))
-    counts = counts.reshape(n_classes, len(levels)).astype(float)
-    wins = counts @ (counts.cumsum(axis=1) - counts / 2).T
-    meetings = wins + wins.T
-    return np.divide(np.maximum(wins, wins.T), meetings, out=np.full(wins.shape, 0.5), where=meetings > 0)
+    order = values.argsort(axis=1)
+    ordered, own = (np.take_along_axis(np.broadcast_to(one, values.shape), order, 1) for one in (values, y))
+    known = ~np.isnan(ordered)
+    ranks = np.zeros(values.shape, np.intp)
+    ((ordered[:, 1:] != ordered[:, :-1]) & known[:, 1:]).cumsum(axis=1, out=ranks[:, 1:])
+    shape = len(values), n_classes, ranks[:, -1].max() + 1
+    places = (np.arange(len(values))[:, None] * n_classes + own) * shape[2] + ranks
+    shares = known if weights is None else known * np.take_along_axis(weights, order, 1)
+    counts = np.bincount(places.ravel(), shares.ravel(), np.prod(shape)).reshape(shape)
+    wins = counts @ (counts.cumsum(axis=2) - counts / 2).mT
+    meetings = wins + wins.mT
+    return np.divide(np.maximum(wins, wins.mT), meetings, out=np.full(wins.shape, 0.5), where=meetings > 0)
 
 
-def relevance(values: Floats, y: Ints, n_classes: int) -> float:
-    """A column's AUC, averaged over the pairs of classes."""
-    return float(pair_aucs(values, y, n_classes)[np.triu_indices(n_classes, 1)].mean())
+def relevances(X: Matrix, y: Ints, n_classes: int) -> Floats:
+    """Each column's AUC, averaged over the pairs of classes."""
+    first, second = np.triu_indices(n_classes, 1)
+    X = X.tocsc() if is_sparse(X) else X
+    lengths = np.diff(X.indptr) if is_sparse(X) else np.full(X.shape[1], len(y))
+    # Columns of like length go together, and few enough to stay in the cache.
+    order, groups = np.argsort(-lengths, kind="stable"), []
+    while len(order):
+        size = 1 + _COUNTS_AT_ONCE // ((lengths[order[0]] + n_classes) * n_classes)
+        groups.append(order[:size])
+        order = order[size:]
+
+    def of_group(columns: Ints) -> Floats:
+        values, own, weights = _stored(X, columns, y, n_classes) if is_sparse(X) else (X.T[columns], y, None)
+        return np.ascontiguousarray(pair_aucs(values, own, n_classes, weights)[:, first, second]).mean(axis=1)
+
+    scores = np.empty(X.shape[1])
+    for columns, found in zip(groups, thread_map(of_group, groups), strict=True):
+        scores[columns] = found
+    return scores
+
+
+def _stored(X: Matrix, columns: Ints, y: Ints, n_classes: int) -> tuple[Floats, Ints, Floats]:
+    """Values, classes and weights of CSC columns: their stored rows, and one for each class's zeros."""
+    starts, stops = X.indptr[columns, None], X.indptr[columns + 1, None]
+    places = starts + np.arange((stops - starts).max())
+    stored = places < stops
+    values, own = np.zeros(places.shape), np.zeros(places.shape, np.intp)
+    values[stored], own[stored] = X.data[places[stored]], y[X.indices[places[stored]]]
+    zeros = np.tile(np.bincount(y, minlength=n_classes), (len(columns), 1))
+    np.subtract.at(zeros, (stored.nonzero()[0], own[stored]), 1)
+    codes = np.broadcast_to(np.arange(n_classes), zeros.shape)
+    return np.hstack([values, np.zeros(zeros.shape)]), np.hstack([own, codes]), np.hstack([stored, zeros])
 
 
 def telling_pair(columns: Sequence[Floats], y: Ints) -> tuple[int, int]:

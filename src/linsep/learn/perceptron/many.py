@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints
+from linsep.learn.moments import Moments
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.fit import epoch_counts, new_nets, with_validation
 from linsep.learn.perceptron.keep import kept_weights
@@ -22,6 +23,22 @@ class Fits:
     paths: list[Floats]  # if asked for: per fit, the running (epochs, outputs, columns + 1), bias last
 
 
+@dataclass(frozen=True)
+class _Stack(Examples):
+    """Several sets of few columns, on which NumPy is slow wherever a row is its inner loop."""
+
+    known_moments: Moments | None = None
+
+    def moments(self) -> Moments:
+        return self.known_moments or super().moments()
+
+    def scores(self, weights: Floats) -> Floats:
+        scores = self._stack @ weights[..., :-1].swapaxes(1, 2)
+        for rule in range(weights.shape[1]):
+            scores[..., rule] += weights[:, rule, -1:]
+        return scores
+
+
 def fit_many(
     X: Floats,
     y: Ints,
@@ -29,18 +46,22 @@ def fit_many(
     settings: PerceptronSettings | Sequence[PerceptronSettings],
     *,
     path: bool = False,
+    moments: Moments | None = None,
 ) -> Fits:
     """Each fit is what `fit_perceptron` would give.
 
     `X` is (fits, rows, columns) with `y` (fits, rows) or (rows,); or one (rows, columns) for all, with `y`
     class codes or a ±1 matrix. `settings` is one for all, or one per fit, with the same `multiclass`.
+    Sets that share columns can be given their `moments`: of the first set's columns, then the second's.
     """
     settings = [settings] if isinstance(settings, PerceptronSettings) else settings
     if X.ndim == 2:
         examples = Examples.of(X, y)
     else:
         y = np.broadcast_to(y, X.shape[:2])
-        examples = Examples(X.reshape(-1, X.shape[2]), y.astype(np.int32).reshape(-1, 1), False, sets=len(X))
+        rows, targets = X.reshape(-1, X.shape[2]), y.astype(np.int32, copy=False).reshape(-1, 1)
+        moments = None if settings[0].early_stopping else moments  # which leaves some of the rows out
+        examples = _Stack(rows, targets, False, sets=len(X), known_moments=moments)
     fits = max(examples.sets, len(settings))
     if fits > 1 and any(one.early_stopping for one in settings):
         # Each of these holds out rows of its own.
