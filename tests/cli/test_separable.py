@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from scipy.optimize import LinearConstraint, minimize
+from scipy.optimize import LinearConstraint, linprog, minimize
+from sklearn.datasets import load_iris
 
 from linsep import Perceptron
 from linsep.studies.separable import MAX_CLASSES
@@ -33,6 +34,32 @@ def test_iris(cli):
     assert len(first["fewest_features"]) == first["fewest_at_least"] == 1
     assert first["chance"]["likely"] is False
     assert len(result["pairs"][2]["witness_lines"]) <= 6
+
+
+def test_without_measures_the_verdicts_and_their_proofs_remain(cli):
+    result = cli("separable", "iris", "--no-measures", "--json").json
+    assert verdicts(result) == verdicts(cli("separable", "iris", "--json").json)
+    first, (X, y) = result["pairs"][0], load_iris(return_X_y=True)
+    assert first["margin"] is first["fewest_features"] is first["chance"] is None
+    assert [score > 0 for score in exact_scores(X[:100], first["coef"], first["intercept"])] == list(y[:100])
+    assert "margin" not in cli("separable", "iris", "--no-measures").out
+
+
+def test_the_compiled_search_agrees_with_a_linear_program_and_with_the_plain_search(cli, monkeypatch):
+    rng = np.random.default_rng(0)
+    y = np.arange(240) % 8
+    X = (rng.normal(size=(240, 6)) + rng.normal(size=(8, 6))[y]).round(3)
+    pl.DataFrame(X).with_columns(label=y).write_csv("data.csv")
+    plain = cli("separable", "data.csv", "--json").json
+    monkeypatch.setattr("linsep.studies.separable._SECONDS_WORTH_COMPILING", 0)
+    monkeypatch.setattr("linsep.geometry.nearest.descend", None)
+    compiled = cli("separable", "data.csv", "--json").json
+    assert verdicts(compiled) == verdicts(plain) and set(verdicts(plain)[0]) == {True, False}
+    for pair, other in zip(compiled["pairs"], plain["pairs"], strict=True):
+        first, second = (np.column_stack([X, np.ones(240)])[y == int(name)] for name in pair["classes"])
+        program = linprog(np.zeros(7), np.vstack([first, -second]), -np.ones(60), bounds=(None, None))
+        assert pair["separable"] == program.success
+        assert pair.get("margin", 0) == pytest.approx(other.get("margin", 0))
 
 
 def test_the_three_questions_differ(cli, case, case_file):

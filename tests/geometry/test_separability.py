@@ -183,6 +183,25 @@ def test_a_sparse_table_too_wide_for_a_basis():
     assert result.margin_is_widest is False
 
 
+def test_short_rows_and_rare_columns_take_the_wide_search_few_steps():
+    rng = np.random.default_rng(0)
+    lengths, popularity = rng.geometric(0.03, 3000), 1 / np.arange(1, 5001)
+    rows = np.arange(3000).repeat(lengths)
+    words = rng.choice(5000, len(rows), p=popularity / popularity.sum())
+    X = sparse.csr_array((lengths[rows] ** -0.5, (rows, words)))
+    y = X @ rng.normal(size=X.shape[1]) > 0
+    result = separability(X, y, budget_seconds=0.1, margin=False)
+    assert result.separable and ((X @ result.coef + result.intercept > 0) == y).all()
+
+
+@pytest.mark.parametrize("distance", [1.0, 1e-7])
+def test_the_margin_among_many_columns_is_half_the_distance_of_two_close_rows(distance):
+    X, y = np.random.default_rng(0).normal(size=(20, 400)), np.arange(20) % 2
+    X[:, 0] = y * distance
+    X[1, 1:] = X[0, 1:]
+    assert separability(X, y).margin == pytest.approx(distance / 2, rel=1e-4)
+
+
 def test_more_columns_than_rows():
     X, _, y = planted(20, 400)
     result = separability(X, y)

@@ -23,6 +23,9 @@ def command(
         float, typer.Option(metavar="SECONDS", help="The most work to spend. What it leaves is undecided.")
     ] = DEFAULT_SECONDS,
     proofs: Annotated[bool, typer.Option("--proofs", help="Print every proof, however many.")] = False,
+    measures: Annotated[
+        bool, typer.Option(help="Give each yes its margin, mistake bound, fewest features and chance.")
+    ] = True,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -35,7 +38,7 @@ def command(
     Example: linsep separable iris
     """
     check_number("--budget", budget)
-    options: dict[str, Any] = {"degree": degree, "budget_seconds": budget, "seed": seed}
+    options: dict[str, Any] = {"degree": degree, "budget_seconds": budget, "seed": seed, "measures": measures}
     with workplace(data.reading) as place:
         opened = place.open(data, proofs=True)
         if isinstance(opened, Dataset):

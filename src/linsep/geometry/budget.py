@@ -4,8 +4,8 @@ from linsep.base.errors import check_number
 
 DEFAULT_SECONDS = 60.0
 # What one core of a plain server takes, in seconds.
-_PER_CALL = 1.5e-6  # a NumPy call on a small array
-_PER_CELL = 0.5e-9  # a multiply-add in a pass over an array
+PER_CALL = 1.5e-6  # a NumPy call on a small array
+PER_CELL = 0.5e-9  # a multiply-add in a pass over an array
 _PER_INTEGER = 1e-7  # an operation on Python integers of a few words
 
 
@@ -14,14 +14,17 @@ class OutOfBudget(Exception):
 
 
 class Budget:
-    def __init__(self, seconds: float, parent: "Budget | None" = None) -> None:
+    def __init__(self, seconds: float, parent: "Budget | None" = None, *, compiles: bool = False) -> None:
+        """`compiles` is for work so long that compiling the search pays. The work counts the same."""
         check_number("budget_seconds", seconds)
-        self.left = seconds
+        self.left, self.compiles = seconds, compiles
         self._parent = parent
 
     def spend(self, *, calls: float = 0, cells: float = 0, integers: float = 0) -> None:
         """Pay for work before doing it."""
-        seconds = calls * _PER_CALL + cells * _PER_CELL + integers * _PER_INTEGER
+        self.pay(calls * PER_CALL + cells * PER_CELL + integers * _PER_INTEGER)
+
+    def pay(self, seconds: float) -> None:
         if seconds > self.left:
             raise OutOfBudget
         budget: Budget | None = self
@@ -31,4 +34,4 @@ class Budget:
 
     def part(self, seconds: float) -> "Budget":
         """A smaller budget that draws on this one. Use one part at a time."""
-        return Budget(min(seconds, self.left), self)
+        return Budget(min(seconds, self.left), self, compiles=self.compiles)

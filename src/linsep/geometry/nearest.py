@@ -5,18 +5,21 @@ widest margin. One search therefore proposes both kinds of proof. It is Lawson a
 least squares on min ‖Bᵀλ - e‖, where B = [A, 1] and e is the last axis, run on a small working set of rows.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from linsep.base.arrays import Floats, Ints
-from linsep.geometry.budget import Budget, OutOfBudget
+from linsep.base.arrays import Floats, Ints, Matrix
+from linsep.geometry.budget import PER_CALL, PER_CELL, Budget, OutOfBudget
 from linsep.geometry.points import EPSILON
 from linsep.geometry.problem import Frame, Problem
+from linsep.kernels.nearest_steps import NO_RULE, UNPAID, Basis, descend
 
 MAX_WORKING_CELLS = 40_000_000
 _BATCH = 200  # the fewest inequalities that join the working set at a time
-_ZERO = 64 * EPSILON  # a residual this short is rounding error
+_WELL_CONDITIONED = 3e3
 
 
 @dataclass(frozen=True)
@@ -26,112 +29,56 @@ class Proposal:
     rule: Floats | None  # None if the hull seems to hold the origin
 
 
-class _Basis:
-    """Independent rows of B, with an orthonormal basis Q = T·B[members] of their span."""
-
-    def __init__(self, B: Floats, members: Ints, weights: Floats, budget: Budget) -> None:
-        self.B, self.budget = B, budget
-        self.width = B.shape[1]
-        capacity = min(B.shape)
-        self.QT = np.zeros((capacity, self.width + capacity))
-        self.members = np.zeros(capacity, dtype=np.intp)
-        self.weights = np.zeros(capacity)
-        self.size = 0
-        if size := len(members):
-            budget.spend(calls=50, cells=self.width * size**2)
-            Q, R = np.linalg.qr(B[members].T)
-            if np.abs(R.diagonal()).min() > EPSILON:
-                self.QT[:size, : self.width + size] = np.hstack([Q.T, np.linalg.inv(R).T])
-                self.members[:size], self.weights[:size], self.size = members, weights, size
-                self.settle()
-
-    def residual(self) -> Floats:
-        """e less its projection on the span. Projecting twice keeps a very short residual accurate."""
-        Q = self.QT[: self.size, : self.width]
-        residual = -Q[:, -1] @ Q
-        residual[-1] += 1
-        return residual - (Q @ residual) @ Q
-
-    def add(self, member: int) -> bool:
-        """False if rounding makes the row seem to be of no use."""
-        size, width = self.size, self.width
-        QT, new = self.QT[:size, : width + size], self.QT[size, : width + size + 1]
-        new[:width], new[width:], new[-1] = self.B[member], 0, 1
-        for _ in range(2):
-            new[:-1] -= (QT[:, :width] @ new[:width]) @ QT
-        length = np.sqrt(new[:width] @ new[:width])
-        if not (length > EPSILON and new[width - 1] > 0):
-            return False
-        new /= length
-        self.QT[:size, width + size] = 0
-        self.members[size], self.weights[size], self.size = member, 0, size + 1
-        return True
-
-    def settle(self) -> None:
-        """Move the weights to their least-squares values, dropping each member whose weight reaches 0."""
-        while self.size:
-            size, width = self.size, self.width
-            weights = self.weights[:size]
-            best = self.QT[:size, width - 1] @ self.QT[:size, width : width + size]
-            blocked = (best <= 0).nonzero()[0]
-            if not len(blocked):
-                weights[:] = best
-                return
-            steps = weights[blocked] / (weights[blocked] - best[blocked])
-            first = steps.argmin()
-            weights += steps[first] * (best - weights)
-            self._drop(blocked[first])
-
-    def _drop(self, place: int) -> None:
-        """Reflect the basis so that only its last vector draws on this member, and remove both."""
-        last, width = self.size - 1, self.width
-        self.budget.spend(calls=20, cells=5 * last * (width + last))
-        QT = self.QT[: last + 1, : width + last + 1]
-        mirror = QT[:, width + place].copy()
-        length = np.sqrt(mirror @ mirror)
-        mirror[last] += length if mirror[last] > 0 else -length
-        image = (mirror / (length * abs(mirror[last]))) @ QT
-        for start in range(0, last, 32):  # by strips that stay in the cache
-            QT[start : start + 32] -= mirror[start : start + 32, None] * image
-        QT[:, width + place] = QT[:, -1]
-        self.members[place], self.weights[place], self.size = self.members[last], self.weights[last], last
+def _basis(B: Floats, members: Ints, weights: Floats, budget: Budget) -> tuple[Basis, int]:
+    """A basis of these members and its size, which is 0 if they are not independent."""
+    (rows, width), room, size = B.shape, min(B.shape), len(members)
+    scratch = map(np.empty, (width, room, width + room, rows))
+    basis = Basis(B, np.zeros((room, width + room)), np.zeros(room, np.intp), np.zeros(room), *scratch)
+    if size:
+        budget.spend(calls=50, cells=width * size**2)
+        Q, R = np.linalg.qr(B[members].T)
+        if not np.abs(R.diagonal()).min() > EPSILON:
+            return basis, 0
+        basis.QT[:size, :width], basis.QT[:size, width : width + size] = Q.T, np.linalg.inv(R).T
+        basis.members[:size], basis.weights[:size] = members, weights
+    return basis, size
 
 
-def _descend(basis: _Basis, slack: float) -> Floats | None:
-    """The shortest w with A·w ≥ 1 - slack on the working set, or None if there seems to be none."""
-    B = basis.B
-    for _ in range(100 + 30 * len(basis.members)):  # rounding could make it cycle
-        basis.budget.spend(calls=24, cells=B.size + 10 * basis.size * basis.width)
-        residual = basis.residual()
-        squared = residual @ residual
-        if basis.size == basis.width or not squared > _ZERO**2:
-            return None
-        # With w = -residual[:-1] / squared, a row's gain is squared·(1 - a·w).
-        gains = B @ residual
-        gains[basis.members[: basis.size]] = 0
-        best = int(gains.argmax())
-        if not (gains[best] > slack * squared and basis.add(best)):
-            break
-        basis.settle()
-    return -residual[:-1] / squared
+def _within_span(A: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """The rows in orthonormal coordinates of their span, and the way back from those."""
+    with suppress(np.linalg.LinAlgError):
+        # Ten times as quick as a QR factorisation, but it squares the rounding error.
+        lower: Matrix = np.linalg.cholesky(A @ A.T)
+        inverse = np.linalg.inv(lower)
+        if np.abs(lower).max() * np.abs(inverse).max() < _WELL_CONDITIONED:
+            return lower, lambda w: w @ inverse @ A
+    axes, triangle = np.linalg.qr(A.T)
+    return triangle.T, lambda w: axes @ w
 
 
 def nearest_point(
     A: Floats, members: Ints, weights: Floats, slack: float, budget: Budget
 ) -> tuple[Ints, Floats, Floats | None]:
-    """The members and weights of the nearest point, from those of a start; and w, as `_descend` gives it."""
-    axes = None
+    """The members and weights of the nearest point, from those of a start.
+
+    Also the shortest w with A·w ≥ 1 - slack, or None if there seems to be none.
+    """
+    back = None
     if A.shape[1] > 2 * len(A) + _BATCH:  # the rows span few of the dimensions, so work within their span
         budget.spend(cells=A.size * len(A) / 3)
-        axes, triangle = np.linalg.qr(A.T)
-        A = triangle.T
-    basis = _Basis(np.column_stack([A, np.ones(len(A))]), members, weights, budget)
-    w = _descend(basis, slack)
-    return (
-        basis.members[: basis.size],
-        basis.weights[: basis.size],
-        w if w is None or axes is None else axes @ w,
-    )
+        A, back = _within_span(A)
+    B = np.ones((len(A), A.shape[1] + 1))
+    B[:, :-1] = A
+    basis, size = _basis(B, members, weights, budget)
+    search = descend
+    if budget.compiles:
+        from linsep.kernels.nearest import compiled_descend as search
+    outcome, size, cost = search(basis, size, slack, float(budget.left), PER_CALL, PER_CELL)
+    budget.pay(cost)
+    if outcome == UNPAID:
+        raise OutOfBudget
+    w = None if outcome == NO_RULE else -basis.residual[:-1] / (basis.residual @ basis.residual)
+    return basis.members[:size], basis.weights[:size], w if w is None or back is None else back(w)
 
 
 def propose(

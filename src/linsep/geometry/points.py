@@ -86,7 +86,9 @@ class Points:
     def largest(self) -> Floats:
         """Each column's largest magnitude."""
         if is_sparse(self.X):
-            return abs(self.values).max(axis=0).toarray().ravel()
+            sizes, largest = abs(self.values).tocsr(), np.zeros(self.n_columns)
+            np.maximum.at(largest, sizes.indices, sizes.data)
+            return largest
         X, whole = self.values, self.n_rows // 64 * 64
         if whole > 1024 and self.n_columns and X.flags.c_contiguous:  # NumPy is slow to reduce short rows
             folded = X[:whole].reshape(whole // 64, -1)

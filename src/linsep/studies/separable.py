@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,14 @@ from linsep.geometry.problem import Problem
 from linsep.geometry.proof import Proof, prove
 from linsep.learn.decision import Decision
 from linsep.model.rule import MAX_DIGITS, Rule
+from linsep.studies.members import Members
 from linsep.studies.separable_design import Design, design_of
 
 MAX_CLASSES = 200
 FEWEST_SHARE = 1 / 6  # of the budget, for all the searches for few features; one gets a fifth of that
 _FIRST_TRY_SECONDS = 0.05
+_SECONDS_PER_UNKNOWN = 1.3e-4  # of a pair's verdict, with the search not compiled
+_SECONDS_WORTH_COMPILING = 12
 FILLED = "The rule is proved with missing numbers filled in by the mean; their true values could break it."
 _GUESSED = "The witness has a row with a filled-in number or a pooled rare category, so it depends on those."
 
@@ -76,9 +80,14 @@ class _Question:
 
 
 def separable_study(
-    dataset: Dataset, *, degree: int = 1, budget_seconds: float = DEFAULT_SECONDS, seed: int = 0
+    dataset: Dataset,
+    *,
+    degree: int = 1,
+    budget_seconds: float = DEFAULT_SECONDS,
+    seed: int = 0,
+    measures: bool = True,
 ) -> SeparableStudy:
-    """The budget goes to the verdicts first, then to margins, chance and the fewest features.
+    """The budget goes to the verdicts first, then to the `measures`: margins, chance and the fewest features.
 
     >>> from linsep.data.dataset import load_dataset
     >>> [pair.separable for pair in separable_study(load_dataset("iris")).pairs]
@@ -86,8 +95,10 @@ def separable_study(
     """
     names, codes = dataset.classes, range(len(dataset.classes))
     check_limit("classes to tell apart pair by pair", len(names), MAX_CLASSES, "pick some with --classes")
-    budget = Budget(budget_seconds)
-    work = _Work(dataset, design_of(dataset, degree), budget, seed)
+    design = design_of(dataset, degree)
+    steps = comb(len(names), 2) * min(design.points.n_columns, 2 * dataset.n_rows // len(names))
+    compiles = len(names) > 2 and min(steps * _SECONDS_PER_UNKNOWN, budget_seconds) > _SECONDS_WORTH_COMPILING
+    work = _Work(dataset, design, Budget(budget_seconds, compiles=compiles), seed)
     pairs = [_Question(((a,), (b,)), Verdict((names[a], names[b]), None)) for a, b in combinations(codes, 2)]
     rests = [
         _Question((tuple(other for other in codes if other != code), (code,)), Verdict((names[code],), None))
@@ -97,14 +108,14 @@ def separable_study(
     with serial_blas, np.errstate(all="ignore"):
         work.decide(pairs)
         if len(names) == 2:
-            work.describe(pairs, budget_seconds)
+            work.describe(pairs if measures else [], budget_seconds)
             joint = pairs[0]
             rests[0].verdict = _mirrored(joint.verdict)
             rests[1].verdict = replace(joint.verdict, classes=names[1:])
         else:
             _pass_on_witnesses(pairs, rests, joint)
             work.decide([*rests, joint])
-            work.describe([*pairs, *rests, joint], budget_seconds)
+            work.describe([*pairs, *rests, joint] if measures else [], budget_seconds)
     verdicts = [tuple(question.verdict for question in group) for group in (pairs, rests)]
     notes = _notes(work.design.encoding, [*verdicts[0], *verdicts[1], joint.verdict], budget_seconds)
     return SeparableStudy(verdicts[0], verdicts[1], joint.verdict, work.design.encoding, tuple(notes))
@@ -142,8 +153,7 @@ def _notes(encoding: Encoding, verdicts: list[Verdict], budget_seconds: float) -
 class _Work:
     def __init__(self, dataset: Dataset, design: Design, budget: Budget, seed: int) -> None:
         self.dataset, self.design, self.budget, self.seed = dataset, design, budget, seed
-        order = np.argsort(dataset.y, kind="stable")
-        self.members = np.split(order, np.bincount(dataset.y, minlength=len(dataset.classes)).cumsum()[:-1])
+        self.members = Members(dataset.y, len(dataset.classes))
 
     def decide(self, questions: list[_Question]) -> None:
         """Every question gets a quick try, so that a hard one cannot starve the easy ones."""
@@ -181,12 +191,12 @@ class _Work:
         """The question's rows, or only the `clean` ones that the encoding took as they were."""
         points, y = self.design.points, self.dataset.y
         codes = [code for group in question.groups for code in group]
-        size = sum(len(self.members[code]) for code in codes)
+        size = int(self.members.sizes[codes].sum())
         budget.spend(calls=20, cells=size * (20 + 3 * points.X.size / points.n_rows))
-        rows = np.sort(np.concatenate([self.members[code] for code in codes]))
+        rows = self.members.of(codes)
         if clean:
             rows = rows[~(self.design.filled | self.design.pooled)[rows]]
-        side = np.zeros(len(self.members), dtype=np.intp)
+        side = np.zeros(len(self.dataset.classes), dtype=np.intp)
         for place, group in enumerate(question.groups):
             side[list(group)] = place
         chosen = points if len(rows) == len(y) else points.take(rows)
