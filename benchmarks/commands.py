@@ -18,7 +18,9 @@ _FEW_FEATURES = "--features x0,x1,x2,x3"
 
 EVALUATE = Study("evaluate", script="evaluate_model.py")
 INSPECT = Study("inspect", script="inspect_table.py")
-SEPARABLE = Study("separable", script="separable_classes.py", settings=("highs-ds",))
+SEPARABLE = Study("separable", script="separable_classes.py", settings=("rule",))
+# The other form of the linear program is the quicker for many small questions.
+VERDICTS = replace(SEPARABLE, options="--no-measures", settings=("hulls",))
 AUTO = Study("fit", "--model auto --out model.json", "cross_validate.py", _TOLERANCES)
 REPORT = Study("report", "--out report")
 PENALTIES = Study(
@@ -95,7 +97,9 @@ def study_workloads(inputs: dict[str, FileInput]) -> Iterator[Workload]:
     yield from rows("evaluate", "evaluate", EVALUATE, "flights reviews columns classes")
     yield from rows("inspect", "inspect", INSPECT, "reviews")
     yield from rows("inspect", "inspect", INSPECT, "flights columns strings", ratio=0.5)
-    yield from rows("separable", "separable", SEPARABLE, "a9a letters reviews columns classes rare", cap=30)
+    yield from rows("separable", "separable", SEPARABLE, "a9a reviews columns rare", cap=30)
+    yield from rows("verdicts", "separable --no-measures", VERDICTS, "letters classes")
+    yield from rows("separable", "separable", Study("separable"), "letters", **within(15))
     yield from rows("pairs", "pairs", _pairs(), "a9a letters sorted")
     yield from rows("pairs", "pairs --top 4", _pairs("--top 4", 0.03), "columns", in_smoke=False)
     yield from rows("pairs", "pairs of 4 features", _pairs(_FEW_FEATURES), "classes", in_smoke=False)
@@ -103,7 +107,7 @@ def study_workloads(inputs: dict[str, FileInput]) -> Iterator[Workload]:
     yield from rows("report", "report", REPORT, "a9a letters reviews columns classes float32", **within(10))
     yield from rows("sweep", "sweep of C from 0.001 to 1,000", PENALTIES, "a9a float32")
     yield from rows("sweep", "sweep of 12 perceptrons", PERCEPTRONS, "letters")
-    yield from rows("export", "export to SQL", _export("sql"), "reviews")
+    yield from rows("export", "export to Python", _export("python"), "reviews")
     yield from rows("export", "export to ONNX", _export("onnx"), "classes")
     yield from rows("plot", "plot", PLOT, "flights classes")
     yield from rows("trace", "trace 20 epochs", TRACE, "letters strings")

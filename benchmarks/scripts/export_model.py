@@ -13,9 +13,8 @@ if sys.argv[3] == "onnx":
     graph = to_onnx(model, np.zeros((1, model.n_features_in_)), options={"zipmap": False})
     Path("rule").write_bytes(graph.SerializeToString())
 else:
-    terms = (f'{weight!r} * "x{place}"' for place, weight in enumerate(model.coef_[0].tolist()))
-    score = " + ".join([*terms, repr(model.intercept_.item())])
-    Path("rule").write_text(
-        f"CASE WHEN {score} > 0 THEN '{model.classes_[1]}' ELSE '{model.classes_[0]}' END"
-    )
+    weights = {f"x{place}": weight for place, weight in enumerate(model.coef_[0].tolist(), 1)}
+    score = f"sum(WEIGHTS[name] * value for name, value in row.items()) + {model.intercept_.item()}"
+    rule = f"def predict(row):\n    return {model.classes_.tolist()}[{score} > 0]"
+    Path("rule").write_text(f"WEIGHTS = {weights}\n{rule}\n")
 print("{}")

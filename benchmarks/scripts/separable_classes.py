@@ -1,5 +1,6 @@
-"""In the place of `linsep separable`: FILE TARGET METHOD. A linear program for each question.
+"""In the place of `linsep separable`: FILE TARGET FORM.
 
+A linear program for each question seeks a `rule`, or a point where the classes' `hulls` meet.
 It gives no proof, and no verdict on all the classes at once.
 """
 
@@ -12,7 +13,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 from shared import on_every_core, read_rows
 
-path, target, method = sys.argv[1:]
+path, target, form = sys.argv[1:]
 X, labels = read_rows(path, target, {})
 classes, y = np.unique(labels, return_inverse=True)
 X = sparse.csr_array(X) if sparse.issparse(X) else np.ascontiguousarray(X)
@@ -23,10 +24,16 @@ def separable(question):
     rows = np.flatnonzero(np.isin(y, question)) if len(question) == 2 else np.arange(len(y))
     signs = np.where(y[rows] == question[0], 1.0, -1.0)[:, None]
     signed = (sparse.hstack if sparse.issparse(X) else np.hstack)([X[rows] * signs, signs])
-    found = linprog(
-        np.zeros(signed.shape[1]), signed, -np.ones(len(rows)), bounds=(None, None), method=method
-    )
-    return {0: True, 2: False}.get(found.status)
+    # Presolve finds nothing to remove, and costs a sixth of the time.
+    options = {"method": "highs-ds", "options": {"presolve": False}}
+    if form == "rule":
+        found = linprog(
+            np.zeros(signed.shape[1]), signed, -np.ones(len(rows)), bounds=(None, None), **options
+        )
+        return {0: True, 2: False}.get(found.status)
+    mixtures = (sparse.vstack if sparse.issparse(X) else np.vstack)([signed.T, np.ones((1, len(rows)))])
+    wanted = np.append(np.zeros(signed.shape[1]), 1)
+    return {0: False, 2: True}.get(linprog(np.zeros(len(rows)), A_eq=mixtures, b_eq=wanted, **options).status)
 
 
 pairs = list(combinations(range(len(classes)), 2))
