@@ -105,6 +105,13 @@ def _render(figure: Figure, stream: BinaryIO, kind: str) -> None:
             text.set_parse_math(False)
     with mpl.rc_context(_SAVING), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph")
-        figure.savefig(stream, format=kind, **_SAVE_OPTIONS[kind])
+        engine = figure.get_layout_engine()
+        if kind == "png" and engine is not None:  # savefig would go through a whole draw for the layout
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        try:
+            figure.savefig(stream, format=kind, **_SAVE_OPTIONS[kind])
+        finally:
+            figure.set_layout_engine(engine)
     if kind != "svg" and any("Glyph" in str(warning.message) for warning in caught):
         note("The plots' font lacks some characters of the names; an SVG picture shows them.")
