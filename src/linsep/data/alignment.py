@@ -16,9 +16,12 @@ class Trained(NamedTuple):
     names: Sequence[str]  # all of them, in order; none for a sparse file
     target: str | None
     had_header: bool
+    indexed: bool  # whether every feature is named as a sparse file's columns are
 
 
 def _by_name(table: Table, features: Sequence[str]) -> Table:
+    if all(map(table.keys.__contains__, features)):
+        return table
     exact = set(features) & table.keys.keys()
     found = {name: table.match(name) for name in features if name not in exact}
     # A model may have both x and X, and one column cannot stand for the two.
@@ -82,7 +85,7 @@ def align(table: Table, trained: Trained) -> Table:
             "trained on "
             f"{len(trained.names) - 1 if trained.names else len(features):,}; give a file of the same size."
         )
-    if table.sparse and all(name.startswith(SPARSE_PREFIX) for name in features):
+    if table.sparse and trained.indexed:
         return _by_index(table, features)
     by_name = table.has_header and (trained.had_header or any(map(table.match, features)))
     return _by_name(table, features) if by_name else _by_position(table, trained)

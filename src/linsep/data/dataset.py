@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +34,7 @@ class Dataset:
     readings: Mapping[str, Reading]  # the features, in order
     targets: Any = None  # a pattern file's (rows, outputs) matrix of ±1
     notes: tuple[str, ...] = ()
+    shared: dict[str, Any] = field(default_factory=dict)  # work that does not depend on the rows taken
 
     @property
     def n_rows(self) -> int:
@@ -56,6 +57,15 @@ class Dataset:
         rows = np.asarray(rows) if len(rows) else np.empty(0, dtype=np.int64)
         targets = None if self.targets is None else self.targets[rows]
         return replace(self, table=self.table.take(rows), y=self.y[rows], targets=targets)
+
+    def gathered(self) -> Dataset:
+        """Its numbers copied once, to serve an encoding's statistics and its design.
+
+        A table with categories stays a view, since views share the coding of those.
+        """
+        if self.table.sparse or len(self.numeric_readings) < len(self.readings):
+            return self
+        return replace(self, table=self.table.compacted())
 
     def with_features(self, names: Sequence[str]) -> Dataset:
         """Only these of the features, in this order."""

@@ -27,7 +27,7 @@ from linsep.data.columns import (
 )
 from linsep.data.matrices import column_sums, fill_blocks
 from linsep.data.statistics import Statistics
-from linsep.data.table import Table
+from linsep.data.table import SPARSE_PREFIX, Table
 from linsep.data.values import Reading, read_values
 
 if TYPE_CHECKING:
@@ -72,10 +72,19 @@ class Encoding:
         shared = cache(Reading)
         return {column.name: shared(column.kind, column.day_first) for column in self._numbers}
 
+    @cached_property
+    def _has_logs(self) -> bool:
+        return any(column.log_floor is not None for column in self._numbers)
+
     def align(self, table: Table) -> Table:
         """The table under the model's names: by position, if it or the training file had no header."""
+        return align(table, self._trained)
+
+    @cached_property
+    def _trained(self) -> Trained:
         features = [column.name for column in self.columns]
-        return align(table, Trained(features, self.table_names, self.target, self.had_header))
+        indexed = all(name.startswith(SPARSE_PREFIX) for name in features)
+        return Trained(features, self.table_names, self.target, self.had_header, indexed)
 
     def _mostly_zeros(self, n_rows: int) -> bool:
         width = sum(1 if isinstance(column, NumberColumn) else len(column.levels) for column in self.columns)
@@ -104,7 +113,7 @@ class Encoding:
         values, notes = read_values(table, self._readings_in(table))
         for text in notes:
             note(text)
-        logged = [place for place, column in enumerate(self._numbers) if column.log_floor is not None]
+        logged = self._has_logs
         if is_sparse(values):
             if not logged and len(self._numbers) == len(self.columns):
                 return values
@@ -241,11 +250,17 @@ def fit_encoding(
     [3.0, 0.0, 1.0]
     """
     dataset = dataset if rows is None else replace(dataset, table=dataset.table.take(rows))
-    # What a sparse file leaves out is 0, and logarithms would fill in those zeros.
-    statistics = None
     if not dataset.table.sparse:
         statistics = Statistics.of(dataset.table, dataset.readings, log=True) if log else dataset.statistics
-    return encoding_from(statistics, dataset, log=log, degree=degree)
+        return encoding_from(statistics, dataset, log=log, degree=degree)
+    # What a sparse file leaves out is 0, and logarithms would fill in those zeros. So nothing is learned
+    # from its rows, and every fold can share one encoding of its many columns.
+    readings, target, encoding = dataset.shared.get("encoding", (None, None, None))
+    if encoding is None or readings is not dataset.readings or target != dataset.target or degree != 1:
+        encoding = encoding_from(None, dataset, log=log, degree=degree)
+        if degree == 1:
+            dataset.shared["encoding"] = dataset.readings, dataset.target, encoding
+    return encoding
 
 
 def encoding_from(statistics: Statistics | None, dataset: Dataset, *, log: bool, degree: int) -> Encoding:

@@ -25,6 +25,7 @@ from linsep.learn.moments import column_moments
 from linsep.learn.weights import row_weights
 from linsep.model.model import Model
 from linsep.studies.evaluate import NO_LABEL, evaluate, label_notes
+from linsep.studies.rounds import in_full_rounds
 from linsep.studies.sweep_effects import Effect, factor_effects
 from linsep.studies.sweep_fits import Batch, Design, Outcome, can_stack, run_batch
 from linsep.studies.sweep_grid import Grid, Setting
@@ -194,7 +195,7 @@ def _run(
     part: _Part, settings: dict[int, Setting], tasks: TaskMap
 ) -> Iterator[tuple[list[int], list[Outcome]]]:
     """Only one design is held at a time."""
-    training, tests = part
+    training, tests = part.training.gathered(), part.tests
     by_encoding = defaultdict(list)
     for number, setting in settings.items():
         by_encoding[setting.recipe.log, setting.recipe.degree].append(number)
@@ -205,7 +206,7 @@ def _run(
         groups, batches = zip(
             *_batches(training, design, {number: settings[number] for number in numbers}), strict=True
         )
-        yield from zip(groups, tasks(run_batch, design, batches), strict=True)
+        yield from zip(groups, in_full_rounds(tasks, run_batch, design, batches), strict=True)
 
 
 def _batches(

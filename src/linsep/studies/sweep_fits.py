@@ -94,9 +94,11 @@ def _count_right(X: Matrix, y: Ints, rules: Rule, fits: int, codes: NDArray[np.i
     outputs = codes.shape[1]
     is_own = np.array_equal(codes, own_outputs(len(codes), outputs))
     counts = np.zeros((2, fits), np.int64)
-    for rows in row_slices(len(y), fits * outputs, _SCORES_AT_ONCE):
+    parts = row_slices(len(y), fits * outputs, _SCORES_AT_ONCE)
+    for rows in parts:
+        some = X if len(parts) == 1 else X[rows]  # a slice of a CSR matrix is a copy
         scores, actual = (
-            linear_scores(X[rows], rules.coef, rules.intercept).reshape(-1, outputs),
+            linear_scores(some, rules.coef, rules.intercept).reshape(-1, outputs),
             y[rows, None],
         )
         # With other target vectors, a class scores by how well the outputs agree with its vector.

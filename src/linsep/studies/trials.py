@@ -56,7 +56,7 @@ def joined(trials: Sequence[Trial]) -> Trial:
 
 def run_trial(contest: Contest, split: Split) -> Trial:
     """Fills, levels, logs and scales are learned from the training rows alone, once for each scaling."""
-    learning, testing = contest.dataset.take(split.train), contest.dataset.take(split.test)
+    learning, testing = contest.dataset.take(split.train).gathered(), contest.dataset.take(split.test)
     # A rare class may have no training row here. It is then never predicted.
     present, codes = np.unique(learning.y, return_inverse=True)
     shape = len(contest.recipes), len(split.test)
