@@ -87,7 +87,7 @@ def propose(
     """Search until the margin in `frame` is within a fraction `slack` of the widest."""
     batch = max(_BATCH, problem.n_unknowns)
     support, weights = (start.support, start.weights) if start else (np.zeros(0, np.intp), np.zeros(0))
-    working = np.union1d(problem.sample(2 * batch), support)
+    working = _distinct(problem.sample(2 * batch), support)
     everything = len(working) == len(problem.y) * (problem.n_classes - 1)
     longest = 0.0
     while True:
@@ -110,13 +110,19 @@ def propose(
         budget.spend(calls=80, cells=(problem.points.X.size + 20 * len(problem.y)) * problem.n_classes)
         leads, numbers = problem.float_leads(rule)
         short = np.flatnonzero(leads < 1 - slack)
-        short = short[~np.isin(numbers[short], working, assume_unique=True)]
+        short = short[working.take(working.searchsorted(numbers[short]), mode="clip") != numbers[short]]
         if not len(short):
             return Proposal(support, weights, rule)
         if w @ w > longest:  # progress was made, so forgetting the slack rows cannot start a cycle
             longest = float(w @ w)
             working = working[smallest(A @ w, len(support) + batch)]
-        working = np.unique(np.concatenate([working, support, numbers[short[smallest(leads[short], batch)]]]))
+        working = _distinct(working, support, numbers[short[smallest(leads[short], batch)]])
+
+
+def _distinct(*parts: Ints) -> Ints:
+    """Sorted. `np.unique` hashes first, which takes several times as long."""
+    numbers = np.sort(np.concatenate(parts))
+    return numbers[np.append(True, numbers[1:] != numbers[:-1])]
 
 
 def smallest(values: Floats, count: int) -> Ints:

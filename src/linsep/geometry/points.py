@@ -90,7 +90,7 @@ class Points:
             np.maximum.at(largest, sizes.indices, sizes.data)
             return largest
         X, whole = self.values, self.n_rows // 64 * 64
-        if whole > 1024 and self.n_columns and X.flags.c_contiguous:  # NumPy is slow to reduce short rows
+        if whole > 256 and self.n_columns and X.flags.c_contiguous:  # NumPy is slow to reduce short rows
             folded = X[:whole].reshape(whole // 64, -1)
             X = np.vstack([folded.max(axis=0).reshape(64, -1), folded.min(axis=0).reshape(64, -1), X[whole:]])
         return np.maximum(X.max(axis=0), -X.min(axis=0))
@@ -108,7 +108,11 @@ class Points:
 
     def dense(self, rows: Ints) -> Floats:
         """A few rows, within 3·EPSILON·|value| + the absolute error of their typed values."""
-        return typed_floats(as_dense(self.X[rows]))
+        return typed_floats(as_dense(self._at(rows)))
+
+    def _at(self, rows: Ints) -> Matrix:
+        quick = not is_sparse(self.X) and self.X.flags.c_contiguous  # `take` would copy any other array whole
+        return self.X.take(rows, axis=0) if quick else self.X[rows]
 
     def cells(self, rows: Ints | slice = slice(None)) -> NDArray[Any]:
         """Rows that, products aside, compare within each column as their typed values do."""
@@ -131,7 +135,7 @@ class Points:
     def take(self, rows: Ints) -> "Points":
         products = self.products and self.products._replace(base=self.products.base.take(rows))
         return Points(
-            self.X[rows], products, {column: values[rows] for column, values in self.precise.items()}
+            self._at(rows), products, {column: values[rows] for column, values in self.precise.items()}
         )
 
     def select(self, columns: Ints) -> "Points":

@@ -53,7 +53,7 @@ class Problem:
         """Those rows of A. `vectors` holds each one's point and a constant, as floats or integers."""
         own = self.y[self.rows(numbers)]
         if self.n_classes == 2:
-            return np.where(own[:, None] == 1, vectors, -vectors)
+            return vectors * (2 * own[:, None] - 1).astype(vectors.dtype)
         blocks = np.zeros((len(numbers), self.n_classes, vectors.shape[1]), dtype=vectors.dtype)
         blocks[np.arange(len(numbers)), own] = vectors
         blocks[np.arange(len(numbers)), numbers % self.n_classes] = -vectors

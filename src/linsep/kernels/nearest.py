@@ -7,7 +7,7 @@ from numba.extending import overload
 
 from linsep.kernels.compiler import OPTIONS, kernel
 from linsep.kernels.nearest_steps import add, descend, drop, find_residual, project_out, settle
-from linsep.kernels.nearest_vectors import clear, dot, mix, products, scale, subtract, subtract_outer
+from linsep.kernels.nearest_vectors import clear, copy, dot, mix, products, scale, subtract, subtract_outer
 
 Function = Callable[..., Any]
 
@@ -27,6 +27,11 @@ def _dot(left: Any, right: Any) -> float:
     for j in range(len(left)):
         total += left[j] * right[j]
     return total
+
+
+@_compiled_for(copy)
+def _copy(values: Any, out: Any) -> None:
+    scale(values, 1.0, out)
 
 
 @_compiled_for(scale)

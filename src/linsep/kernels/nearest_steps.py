@@ -6,7 +6,7 @@ This file runs as it is, which needs no Numba, and `nearest` compiles it for stu
 from math import sqrt
 from typing import Any, NamedTuple
 
-from linsep.kernels.nearest_vectors import clear, dot, mix, products, scale, subtract, subtract_outer
+from linsep.kernels.nearest_vectors import clear, copy, dot, mix, products, scale, subtract, subtract_outer
 
 _EPSILON = 2.0**-52
 _ZERO = 64 * _EPSILON  # a residual this short is rounding error
@@ -84,7 +84,7 @@ def add(basis: Basis, member: int, size: int) -> bool:
     QT, width = basis.QT, basis.B.shape[1]
     new = QT[size][: width + size + 1]
     direction = new[:width]
-    scale(basis.B[member], 1.0, direction)
+    copy(basis.B[member], direction)
     new[width:] = 0
     new[-1] = 1
     for _ in range(2):
@@ -100,13 +100,11 @@ def add(basis: Basis, member: int, size: int) -> bool:
 
 def settle(basis: Basis, size: int) -> int:
     """Move the weights towards their least-squares values. Returns the first to reach 0 on the way, or -1."""
-    weights, shares, best = basis.weights[:size], basis.shares[:size], basis.image[:size]
-    width = basis.B.shape[1]
-    scale(basis.QT[:size, width - 1], 1.0, shares)
-    mix(shares, basis.QT, width, best)
+    weights, best, width = basis.weights[:size], basis.image[:size], len(basis.residual)
+    mix(basis.QT[:size, width - 1], basis.QT, width, best)
     first, step = best.argmin(), 1.0
     if not best[first] <= 0:
-        scale(best, 1.0, weights)
+        copy(best, weights)
         return -1
     for place in range(size):
         if best[place] <= 0:
@@ -123,11 +121,11 @@ def drop(basis: Basis, place: int, last: int) -> None:
     """Reflect the basis so that only its last vector draws on this member, and remove both."""
     QT, width = basis.QT, basis.B.shape[1]
     mirror, image = basis.shares[: last + 1], basis.image[: width + last + 1]
-    scale(QT[: last + 1, width + place], 1.0, mirror)
+    copy(QT[: last + 1, width + place], mirror)
     length = sqrt(dot(mirror, mirror))
     mirror[last] += length if mirror[last] > 0 else -length
     mix(mirror, QT, 0, image)
     scale(image, 1 / (length * abs(mirror[last])), image)
     subtract_outer(mirror[:last], image, QT)
-    scale(QT[:last, width + last], 1.0, QT[:last, width + place])
+    copy(QT[:last, width + last], QT[:last, width + place])
     basis.members[place], basis.weights[place] = basis.members[last], basis.weights[last]

@@ -6,7 +6,11 @@ import numpy as np
 
 
 def dot(left: Any, right: Any) -> Any:
-    return left @ right
+    return left.dot(right)
+
+
+def copy(values: Any, out: Any) -> None:
+    out[...] = values
 
 
 def scale(values: Any, factor: float, out: Any) -> None:
