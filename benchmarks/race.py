@@ -18,7 +18,7 @@ from benchmarks.targets import Workload
 from benchmarks.worker import UNTIMED_SECONDS, Run, Worker
 
 ROUNDS_SECONDS, MAX_ROUNDS = 2, 9
-SHORT_SECONDS, LONG_SECONDS = 2, 20
+SHORT_SECONDS = 2
 CLOSE_PEERS = 2
 
 
@@ -54,14 +54,14 @@ def _closest(peers: dict[str, Record]) -> list[str]:
     return [name for name in fastest if times[name] <= CLEARLY_SLOWER * times[fastest[0]]]
 
 
-def _interleave(workers: dict[str, Worker], peers: dict[str, Record]) -> dict[str, list[Run]]:
+def _interleave(workers: dict[str, Worker], peers: dict[str, Record], long: float) -> dict[str, list[Run]]:
     runs: dict[str, list[Run]] = {name: [] for name in workers}
     spent = 0.0
     for done in range(1, MAX_ROUNDS + 1):
         for name, worker in workers.items():
             runs[name].append(worker.run(peers.get(name, {}).get("tolerance", 0), UNTIMED_SECONDS))
             spent += runs[name][-1].seconds
-        if spent > ROUNDS_SECONDS and (done >= 3 or spent > done * LONG_SECONDS):
+        if spent > ROUNDS_SECONDS and (done >= 3 or spent > done * long):
             break
     return runs
 
@@ -83,11 +83,11 @@ def measure(workload: Workload, store: Store, plan: Plan) -> Record:
             workers = {"linsep": linsep}
             for name in [] if plan.alone else _closest(screening.peers):
                 peer = screening.peers[name]
-                if name not in just_run or peer["seconds"] < LONG_SECONDS:
+                if name not in just_run or peer["seconds"] < workload.long_seconds:
                     workers[name] = stack.enter_context(Worker(entrants[name], task, data, workload.calls))
                 if peer["seconds"] < SHORT_SECONDS and not task.ladder:  # where a cold start would show
                     workers[name].run(peer.get("tolerance", 0), UNTIMED_SECONDS)
-            runs = _interleave(workers, screening.peers)
+            runs = _interleave(workers, screening.peers, workload.long_seconds)
     result = as_record(runs.pop("linsep"))
     for name, peer_runs in runs.items():
         screening.peers[name] |= as_record(peer_runs)

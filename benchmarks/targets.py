@@ -30,4 +30,5 @@ class Workload:
     or_floor: bool = False  # the ratio is waived if linsep takes about as long as one read of the data
     calls: int = 1  # per timed run, for work too quick to time once
     cap: float = math.inf  # seconds after which a peer is stopped, if sooner than --cap
+    long_seconds: float = 20  # a round that takes longer is run only once
     in_smoke: bool = True
