@@ -47,7 +47,7 @@ class _Rows(NamedTuple):
     places: Ints  # (feature pairs, 2), among `columns`
     y: Bools  # (repeats, rows)
     n_training: int
-    moments: Moments  # of the training rows, as (features used, repeats)
+    moments: Moments | None  # of each column's training rows in each repeat, if the rule rescales
     settings: list[PerceptronSettings]  # for each repeat
 
 
@@ -196,8 +196,10 @@ def _gather(data: PairData, batch: _Batch) -> _Rows:
     used, places = np.unique(batch.features, return_inverse=True)
     columns = filled(np.array([data.features[place].values.take(rows) for place in used]), n_training)
     y = data.y[rows] == batch.classes[1]
-    side_by_side = np.ascontiguousarray(columns[..., :n_training].reshape(-1, n_training).T)
-    moments = column_moments(MemoryBlocks(side_by_side, data.y[training[0]]))
+    moments = None
+    if data.plan.settings.standardize:
+        side_by_side = np.ascontiguousarray(columns[..., :n_training].reshape(-1, n_training).T)
+        moments = column_moments(MemoryBlocks(side_by_side, data.y[training[0]]))
     settings = [data.plan.settings_of(repeat) for repeat in batch.repeats]
     return _Rows(columns, places, y, n_training, moments, settings)
 
@@ -207,15 +209,18 @@ def _fit(rows: _Rows, places: Ints, path: bool = False) -> Fits:
     X = np.empty((len(places), repeats, n_training, 2))
     for axis in range(2):
         X[..., axis] = rows.columns[places[:, axis], :, :n_training]
-    own = (places[:, None] * repeats + np.arange(repeats)[:, None]).ravel()
-    mean, std, low, high, weight = rows.moments
+    if moments := rows.moments:
+        own = (places[:, None] * repeats + np.arange(repeats)[:, None]).ravel()
+        moments = Moments(
+            moments.mean[own], moments.std[own], moments.low[own], moments.high[own], n_training
+        )
     return fit_many(
         X.reshape(-1, n_training, 2),
         np.tile(rows.y[:, :n_training], (len(places), 1)),
         2,
         rows.settings * len(places) if repeats > 1 else rows.settings,
         path=path,
-        moments=Moments(mean[own], std[own], low[own], high[own], weight),
+        moments=moments,
     )
 
 
