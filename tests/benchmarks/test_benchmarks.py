@@ -9,13 +9,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from tests.conftest import ROOT
+from tests.exact_geometry import fewest_errors
 
 if sys.platform != "linux":
     pytest.skip("the benchmarks need Linux", allow_module_level=True)
 
+from benchmarks.command_tasks import BestLine
 from benchmarks.datasets import correlated
 from benchmarks.objective import Weights, lower_bound, newton_gap, objective
 from benchmarks.page import PAGE, render
+from benchmarks.peers import scripts
 from benchmarks.tasks import fitted
 from benchmarks.verdict import verdict
 from benchmarks.workloads import WORKLOADS
@@ -68,6 +71,27 @@ def test_a_target_is_met_only_by_a_right_and_quick_result(name, ours, peer, outc
     assert verdict(BY_NAME[name], result).outcome == outcome
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_peer_of_best_line_finds_the_fewest_errors(seed):
+    data = correlated(14, 2, part=seed)
+    [peer] = scripts.best_line(BestLine(), data)
+    assert peer.run(data, 0) == fewest_errors(data.X, data.y)
+
+
+def test_the_scripts_give_the_answers_of_the_other_commands(tmp_path):
+    names = ["study-inspect-strings", "study-verdicts-classes", "study-trace-strings"]
+    command = [sys.executable, "-m", "benchmarks", "--smoke", *names, "--results", tmp_path / "results.json"]
+    finished = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert results["study-inspect-strings"]["linsep"]["answer"] == "400 × 30, 2 classes"
+    for name in names:
+        [script] = results[name]["peers"].values()
+        # A script that ran out of time has no answer.
+        assert "slower_than" in script or script["answer"] == results[name]["linsep"]["answer"]
+
+
 def test_a_smoke_run_reaches_the_page(tmp_path):
     names = ["perceptron-tall", "logistic-tall", "wide-logistic-a9a"]
     names += ["file-logistic-float32", "file-perceptron-sorted", "file-predict-strings"]
@@ -96,6 +120,7 @@ def test_a_smoke_run_reaches_the_page(tmp_path):
     text = page.read_text()
     assert "of the 5 workloads measured" in text and "not measured" in text and "## Method" in text
     assert re.search(r"### Whole commands[^#]*\| Command: predict, [^|]*string labels \| [\d.]+ m?s", text)
+    assert re.search(r"### The other commands[^#]*\| Command: pairs, a9a \|", text)
     assert (tmp_path / "images" / "performance.png").read_bytes().startswith(b"\x89PNG")
     render(results, page)
     assert page.read_text() == text
