@@ -127,6 +127,17 @@ def test_verdicts_are_about_the_values_typed():
         dataset = load_dataset(columns | {"label": list("abb")}, target="label", features=["u", "v"])
         verdict = cell_verdicts(pairs_study(dataset))[0][Cell(0, 0)]
         assert (verdict.separable, verdict.errors) == answer
+        assert cell_verdicts(pairs_study(dataset), lines=False)[0][Cell(0, 0)].errors == answer[1]
+
+
+def test_a_best_lines_errors_on_integers_that_floats_would_merge():
+    columns = {
+        "u": [2**60, 2**60 + 1, 2**60 + 2, 2**60 + 3],
+        "v": [0.1, 0.2, 0.3, 0.4],
+        "label": list("abba"),
+    }
+    study = pairs_study(load_dataset(columns, target="label", features=["u", "v"]))
+    assert [cell_verdicts(study, lines=lines)[0][Cell(0, 0)].errors for lines in (True, False)] == [1, 1]
 
 
 @pytest.mark.parametrize("stray", [False, True])
@@ -134,8 +145,9 @@ def test_a_verdict_covers_the_rows_that_its_first_try_leaves_out(stray):
     X = np.random.default_rng(0).integers(-20, 20, (3000, 2)).astype(float)
     y = X.sum(axis=1) > 0
     X[np.flatnonzero(y)[1]] = [-15.5, -15.5] if stray else [9, 9]
-    [verdict] = cell_verdicts(pairs_study(table(X, y)))[0].values()
-    assert (verdict.separable, verdict.errors, verdict.rows) == (not stray, int(stray), 3000)
+    for lines in (True, False):
+        [verdict] = cell_verdicts(pairs_study(table(X, y)), lines=lines)[0].values()
+        assert (verdict.separable, verdict.errors, verdict.rows) == (not stray, int(stray), 3000)
 
 
 def test_repeated_rows_do_not_count_against_a_best_line(monkeypatch):

@@ -68,7 +68,7 @@ def command(
         check_outputs([out / _TABLE], input_files(data.source))
     with workplace(data.reading, cluster) as place:
         study = pairs_study(place.load_or_sample(data), plan, place.tasks)
-        found, skipped = cell_verdicts(study, place.tasks) if verdicts else ({}, [])
+        found, skipped = cell_verdicts(study, place.tasks, lines=out is not None) if verdicts else ({}, [])
     notes = [*study.notes, *skipped]
     for text in notes:
         note(text)

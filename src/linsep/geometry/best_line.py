@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linsep.base.arrays import Ints
+from linsep.base.arrays import Bools, Ints
 from linsep.base.errors import LinsepError, check_limit
 from linsep.geometry.budget import Budget
 from linsep.geometry.half_plane import best_half_plane
@@ -53,6 +53,17 @@ def _ranked(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     return np.unique(values, return_inverse=True)
 
 
+def best_split(X: NDArray[Any], y: Ints | Bools) -> tuple[int, Ints, Bools]:
+    """The fewest errors of a line, the rows that decide it, and which of those it calls positive."""
+    rows, places = distinct_points(*X.T)
+    check_limit("distinct points", len(rows), MAX_POINTS, "round the values, or use a sample of the rows")
+    # What calling a point positive saves. Equal rows of opposite classes cancel: one is wrong either way.
+    votes = 2 * np.bincount(places, y).astype(np.int64) - np.bincount(places)
+    rows, votes = rows[votes != 0], votes[votes != 0]
+    side = best_half_plane(typed_integers(X[rows])[0], votes) if len(rows) else np.zeros(0, dtype=bool)
+    return int(np.count_nonzero(y) - votes[side].sum()), rows, side
+
+
 def best_line(X: Any, y: Any) -> BestLine:
     """The line with the fewest errors on two columns and two classes. Floats count as the decimals typed.
 
@@ -63,14 +74,7 @@ def best_line(X: Any, y: Any) -> BestLine:
     points = problem.points
     if points.n_columns != 2:
         raise LinsepError(f"best_line takes exactly two columns, not {points.n_columns:,}; pick two.")
-    X = points.cells()
-    rows, places = distinct_points(*X.T)
-    check_limit("distinct points", len(rows), MAX_POINTS, "round the values, or use a sample of the rows")
-    # What calling a point positive saves. Equal rows of opposite classes cancel: one is wrong either way.
-    votes = np.bincount(places, 2 * problem.y - 1).astype(np.int64)
-    rows, votes = rows[votes != 0], votes[votes != 0]
-    side = best_half_plane(typed_integers(X[rows])[0], votes) if len(rows) else np.zeros(0, dtype=bool)
-    errors = int(problem.y.sum() - votes[side].sum())
+    errors, rows, side = best_split(points.cells(), problem.y)
     if side.all() or not side.any():
         return BestLine(errors, np.zeros(2), 1.0 if side.any() else -1.0, classes)
 

@@ -8,7 +8,8 @@ import numpy as np
 from linsep.base.arrays import Bools, Floats, Ints, Matrix
 from linsep.base.progress import progress
 from linsep.base.tasks import TaskMap, local_tasks
-from linsep.geometry.best_line import best_line, distinct_points
+from linsep.base.threads import limit_threads
+from linsep.geometry.best_line import best_line, best_split, distinct_points
 from linsep.geometry.separability import separability
 from linsep.studies.pair_data import PairData
 from linsep.studies.pairs import Cell, PairsStudy
@@ -21,6 +22,7 @@ MAX_POINTS_IN_BEST_LINES = 50_000
 _SECONDS_PER_PROOF = 2.0
 _FEWEST_POINTS_CHARGED = 100  # a search costs this much however few its points
 _CELLS_PER_BATCH = 16
+_ROWS_FOR_THREADS = 20_000  # in a cell
 _ROWS_TO_REFUTE_BY = 100  # of each class
 
 _Place = tuple[tuple[int, int], Ints]  # two classes and two features
@@ -40,8 +42,10 @@ class Verdict:
 _Answer = Callable[[Matrix, Bools], Verdict]
 
 
-def cell_verdicts(study: PairsStudy, tasks: TaskMap = local_tasks) -> tuple[dict[Cell, Verdict], list[str]]:
-    """The verdicts, and a note on whatever was skipped."""
+def cell_verdicts(
+    study: PairsStudy, tasks: TaskMap = local_tasks, lines: bool = True
+) -> tuple[dict[Cell, Verdict], list[str]]:
+    """The verdicts, and a note on whatever was skipped. Without `lines`, a best line has only its errors."""
     sizes, notes = np.bincount(study.data.y), []
     cells = study.best_first[:MAX_VERDICTS]
     cells = _affordable(
@@ -57,7 +61,8 @@ def cell_verdicts(study: PairsStudy, tasks: TaskMap = local_tasks) -> tuple[dict
     small = [cell for cell in unsettled if verdicts[cell].points <= MAX_POINTS_OF_A_BEST_LINE]
     costs = [max(verdicts[cell].points, _FEWEST_POINTS_CHARGED) for cell in small]
     searched = _affordable(small, costs, MAX_POINTS_IN_BEST_LINES)
-    verdicts |= zip(searched, _spread(_search, "Finding the best lines", study, searched, tasks), strict=True)
+    found = _spread(_search if lines else _count, "Finding the best lines", study, searched, tasks)
+    verdicts |= zip(searched, found, strict=True)
     if len(searched) < len(unsettled):
         notes.append(
             f"The best line is skipped in {len(unsettled) - len(searched):,} cells: the search takes up to "
@@ -81,7 +86,9 @@ def _spread(
         (function, places[at : at + _CELLS_PER_BATCH]) for at in range(0, len(places), _CELLS_PER_BATCH)
     ]
     verdicts: list[Verdict] = []
-    with progress(label, len(cells)) as advance:
+    # On few rows the work is short NumPy calls, which threads only slow by passing the GIL to and fro.
+    threads = 1 if 2 * len(study.data.y) < _ROWS_FOR_THREADS * len(study.data.classes) else None
+    with limit_threads(threads), progress(label, len(cells)) as advance:
         for answers in tasks(_run_batch, study.data, batches):
             verdicts += answers
             advance(len(answers))
@@ -108,20 +115,25 @@ def _run_batch(data: PairData, batch: tuple[_Answer, list[_Place]]) -> list[Verd
 
 
 def _prove(X: Matrix, y: Bools) -> Verdict:
-    """Rows that no line separates settle it, and a few are usually enough."""
+    # The first values of one column may be too many already.
+    points = len(np.unique(X[: 2 * MAX_POINTS_OF_A_BEST_LINE, 0]))
+    if points <= MAX_POINTS_OF_A_BEST_LINE:
+        distinct, places = distinct_points(*X.T)
+        points = len(distinct)
+        if (y != y[distinct].take(places)).any():  # two equal rows of different classes
+            return Verdict(len(y), False, None, points=points)
+    # Rows that no line separates settle it, and a few are usually enough.
     few = np.concatenate([own[:: 1 + len(own) // _ROWS_TO_REFUTE_BY] for own in map(np.flatnonzero, (y, ~y))])
     for rows in (few, slice(None)) if 4 * len(few) < len(y) else (slice(None),):
         separable = separability(X[rows], y[rows], budget_seconds=_SECONDS_PER_PROOF, margin=False).separable
         if separable is False:
             break
-    if separable:
-        return Verdict(len(y), True, 0)
-    X = X.astype(np.float64, copy=False)
-    # The first values of one column may be too many already.
-    points = len(np.unique(X[: 2 * MAX_POINTS_OF_A_BEST_LINE, 0]))
-    if points <= MAX_POINTS_OF_A_BEST_LINE:
-        points = len(distinct_points(*X.T)[0])
-    return Verdict(len(y), separable, None, points=points)
+    return Verdict(len(y), True, 0) if separable else Verdict(len(y), separable, None, points=points)
+
+
+def _count(X: Matrix, y: Bools) -> Verdict:
+    errors = best_split(X, y)[0]
+    return Verdict(len(y), errors == 0, errors)
 
 
 def _search(X: Matrix, y: Bools) -> Verdict:
