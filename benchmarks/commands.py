@@ -102,7 +102,7 @@ def study_workloads(inputs: dict[str, FileInput]) -> Iterator[Workload]:
     yield from rows("separable", "separable", SEPARABLE, "a9a reviews columns rare", cap=30)
     yield from rows("verdicts", "separable --no-measures", VERDICTS, "letters classes", cap=35)
     yield from rows("separable", "separable", Study("separable"), "letters", **within(15))
-    yield from rows("pairs", "pairs", _pairs(), "a9a letters sorted", cap=20)
+    yield from rows("pairs", "pairs", _pairs(), "a9a letters sorted", cap=22)
     yield from rows("pairs", "pairs --top 4", _pairs("--top 4", 0.03), "columns", in_smoke=False)
     yield from rows("pairs", "pairs of 4 features", _pairs(_FEW_FEATURES), "classes", in_smoke=False, cap=25)
     yield from rows("auto", "fit --model auto", AUTO, "a9a adult letters reviews columns rare")

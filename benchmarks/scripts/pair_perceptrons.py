@@ -36,6 +36,7 @@ def cells_of(task):
     inside = (y == first) | (y == second)
     used = np.unique(feature_pairs)
     parts = [(X[:, used][rows].T.copy(), y[rows] == second) for rows in (inside & ~held, inside & held)]
+    constant = [np.mean(truth == (parts[0][1].mean() > 0.5)) for _, truth in parts]
     results = []
     for features in used.searchsorted(feature_pairs):
         train, test = ((columns[features].T, truth) for columns, truth in parts)
@@ -43,7 +44,9 @@ def cells_of(task):
             results.append([1.0, np.nan])
             continue
         w, b = model.fit(*train).coef_[0], model.intercept_[0]
-        results.append([np.mean((rows @ w + b > 0) == truth) for rows, truth in (train, test)])
+        learned = [np.mean((rows @ w + b > 0) == truth) for rows, truth in (train, test)]
+        # Where two features say little, the weights can do far worse than naming the commoner class.
+        results.append(max(learned, constant, key=lambda accuracies: accuracies[0]))
     return results
 
 
