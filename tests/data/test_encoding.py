@@ -182,3 +182,13 @@ def test_products_are_centred_alike_when_the_levels_make_a_sparse_design(monkeyp
     dense = fit_encoding(dataset, degree=2)
     monkeypatch.setattr("linsep.data.encoding._MOST_DENSE_CELLS", 0)
     assert fit_encoding(dataset, degree=2) == dense and dense.products[0].left_centre == 2005
+
+
+def test_the_folds_of_a_sparse_table_share_an_encoding_only_of_the_same_features(tmp_path):
+    dataset = load_dataset(save(tmp_path, "0 1:1 2:2\n1 1:3 3:4\n0 2:5\n1 3:6\n", "rows.svm"))
+    whole, fold = fit_encoding(dataset), dataset.take([1, 2])
+    assert fit_encoding(fold) is whole
+    assert whole.apply(fold.table).toarray().tolist() == [[3, 0, 4], [0, 5, 0]]
+    fewer = fit_encoding(fold.with_features(["feature_3", "feature_1"]))
+    assert fewer.apply(fold.table).toarray().tolist() == [[4, 3], [0, 0]]
+    assert len(fit_encoding(fold, degree=2).names) == 9 and fit_encoding(dataset) == whole
