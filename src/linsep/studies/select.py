@@ -12,7 +12,6 @@ from linsep.base.tasks import TaskMap, local_tasks
 from linsep.data.dataset import Dataset
 from linsep.learn.perceptron.compiling import compiling_meanwhile
 from linsep.learn.weights import row_weights
-from linsep.studies.rounds import in_full_rounds
 from linsep.studies.search_plan import SearchPlan, plan_search
 from linsep.studies.training import Recipe
 from linsep.studies.trials import Contest, Split, Trial, joined, run_trial
@@ -76,7 +75,7 @@ def _compiling(contest: Contest, tasks: TaskMap) -> AbstractContextManager[None]
 def run_trials(contest: Contest, splits: Sequence[Split], label: str, tasks: TaskMap) -> list[Trial]:
     trials = []
     with _compiling(contest, tasks), progress(label, len(splits)) as advance:
-        for trial in in_full_rounds(tasks, run_trial, contest, splits):
+        for trial in tasks(run_trial, contest, splits):
             trials.append(trial)
             advance(1)
     return trials

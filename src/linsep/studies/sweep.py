@@ -25,7 +25,6 @@ from linsep.learn.moments import column_moments
 from linsep.learn.weights import row_weights
 from linsep.model.model import Model
 from linsep.studies.evaluate import NO_LABEL, evaluate, label_notes
-from linsep.studies.rounds import in_full_rounds
 from linsep.studies.sweep_effects import Effect, factor_effects
 from linsep.studies.sweep_fits import Batch, Design, Outcome, can_stack, run_batch
 from linsep.studies.sweep_grid import Grid, Setting
@@ -206,7 +205,7 @@ def _run(
         groups, batches = zip(
             *_batches(training, design, {number: settings[number] for number in numbers}), strict=True
         )
-        yield from zip(groups, in_full_rounds(tasks, run_batch, design, batches), strict=True)
+        yield from zip(groups, tasks(run_batch, design, batches), strict=True)
 
 
 def _batches(
