@@ -42,14 +42,16 @@ def distinct_points(across: NDArray[Any], up: NDArray[Any]) -> tuple[Ints, Ints]
 
 
 def _ranked(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
-    """As `np.unique` with its inverse. Small whole numbers are counted, which is far quicker than a sort."""
+    """As `np.unique` with its inverse. Small whole numbers are ticked off, far quicker than a sort."""
     low, high = values.min(), values.max()
     if values.dtype.kind in "if" and -len(values) < low and high < 4 * len(values):
         whole = values.astype(np.intp)
         if (whole == values).all():
             whole -= int(low)
-            present = np.bincount(whole) > 0
-            return np.flatnonzero(present) + low, (present.cumsum() - 1).take(whole)
+            present = np.zeros(int(high) - int(low) + 1, bool)
+            present[whole] = True
+            ranks = whole if present.all() else (present.cumsum() - 1).take(whole)
+            return np.flatnonzero(present) + low, ranks
     return np.unique(values, return_inverse=True)
 
 
