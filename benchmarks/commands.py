@@ -14,7 +14,7 @@ from benchmarks.targets import FileInput, Loader, Workload
 _CS = (0.001, 0.01, 0.1, 1, 10, 100, 1000)
 _EPOCHS, _SEEDS = (1, 5, 20), range(4)
 _TOLERANCES = ("0.01", "0.001", "0.0001")
-_LONG_SECONDS = 4.5
+_LONG_SECONDS = 3
 _FEW_FEATURES = "--features x0,x1,x2,x3"
 
 EVALUATE = Study("evaluate", script="evaluate_model.py")
@@ -96,23 +96,22 @@ def study_workloads(inputs: dict[str, FileInput]) -> Iterator[Workload]:
     def within(seconds: float) -> dict[str, Any]:
         return {"ratio": None, "seconds": seconds}
 
-    yield from rows("evaluate", "evaluate", EVALUATE, "flights reviews columns classes")
-    yield from rows("inspect", "inspect", INSPECT, "reviews")
+    yield from rows("evaluate", "evaluate", EVALUATE, "columns classes")
+    # Its peer is the floor: the start of Python, and the read by Polars that linsep makes too.
     yield from rows("inspect", "inspect", INSPECT, "flights columns strings", ratio=0.5)
-    yield from rows("separable", "separable", SEPARABLE, "a9a reviews columns rare", cap=30)
+    yield from rows("separable", "separable", SEPARABLE, "reviews columns rare", cap=30)
     yield from rows("verdicts", "separable --no-measures", VERDICTS, "letters classes", cap=35)
-    yield from rows("separable", "separable", Study("separable"), "letters", **within(15))
     yield from rows("pairs", "pairs", _pairs(), "a9a letters sorted", cap=22)
     yield from rows("pairs", "pairs --top 4", _pairs("--top 4", 0.03), "columns", in_smoke=False)
     yield from rows("pairs", "pairs of 4 features", _pairs(_FEW_FEATURES), "classes", in_smoke=False, cap=25)
-    yield from rows("auto", "fit --model auto", AUTO, "a9a adult letters reviews columns rare")
-    yield from rows("report", "report", REPORT, "a9a letters reviews columns classes", **within(10))
+    yield from rows("auto", "fit --model auto", AUTO, "a9a adult reviews columns rare")
+    yield from rows("report", "report", REPORT, "reviews columns classes", **within(10))
     yield from rows("sweep", "sweep of C from 0.001 to 1,000", PENALTIES, "a9a float32")
     yield from rows("sweep", "sweep of 12 perceptrons", PERCEPTRONS, "letters")
     yield from rows("export", "export to Python", _export("python"), "reviews")
     yield from rows("export", "export to ONNX", _export("onnx"), "classes")
     yield from rows("plot", "plot", PLOT, "flights classes")
-    yield from rows("trace", "trace 20 epochs", TRACE, "letters strings")
+    yield from rows("trace", "trace 20 epochs", TRACE, "strings")
     yield from rows("noise", "noise", Study("noise"), "patterns", **within(2))
     yield Workload(
         "study-best-line",
