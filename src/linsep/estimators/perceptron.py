@@ -168,9 +168,9 @@ class_weight, warm_start, random_state, verbose
             )
             training = self._training if fitted else None
             settings = self._settings(training.settings.seed if training else seed_from(self.random_state))
-            start: Any = self._start(self.coef_, self.intercept_) if fitted else None
             # New settings, or weights set by hand, begin a new run from the weights as they stand.
-            if not (training and training.settings == settings and np.array_equal(start, self._shown)):
+            if not (training and training.settings == settings and self._is_as_trained()):
+                start = self._start(self.coef_, self.intercept_) if fitted else None
                 training = Training(len(self.classes_), settings, start)
             return self._keep(training, self._learn(examples.X, partial(training.partial_fit, examples)))
 
@@ -185,6 +185,13 @@ class_weight, warm_start, random_state, verbose
         if getattr(self, "_matrix_outputs", 0):
             return float(np.average((self.predict(X) == np.asarray(y)).all(axis=1), weights=sample_weight))
         return super().score(X, y, sample_weight)
+
+    def _is_as_trained(self) -> bool:
+        shown = (self._shown[:, :-1], self._shown[:, -1])
+        given = (self.coef_, self.intercept_)
+        return all(
+            np.array_equal(np.ravel(now), then.ravel()) for now, then in zip(given, shown, strict=True)
+        )
 
     def _most_values_copied(self, rows: int) -> int:
         """Gathering rows that are shuffled one by one would triple an epoch's time."""

@@ -107,7 +107,7 @@ class Nets:
     def weights(self, copies: list[int]) -> Floats:
         """A new (fits, copies, outputs, columns + 1) array, with the bias last, in units of η."""
         stored = self.by_output.take(copies, axis=1)
-        if self.sparse:
+        if self.sparse and stored[..., self.columns + DEBT].any():
             stored[..., :-2] -= stored[..., self.columns + DEBT, None] * self.scaling[:, None, None, OWED]
         if self._groups > 1:
             stored = np.concatenate(stored, axis=1)[None, :, : self.outputs]
