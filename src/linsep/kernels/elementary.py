@@ -1,7 +1,6 @@
 """exp and log as polynomials, right to about 1e-15. A loop that calls the C library's is not vectorised."""
 
 from math import log
-from typing import Any
 
 import numpy as np
 
@@ -15,25 +14,28 @@ LOWEST_EXPONENT = -300.0
 
 @inlined
 def exp_negative(x: float) -> float:
-    """exp(x) for x ≤ 0."""
+    """exp(x) for x ≤ 0, as 2ᵏ·exp(r)."""
     x = LOWEST_EXPONENT if x < LOWEST_EXPONENT else x
-    return _exp(x, np.int32(x * (1 / _LN2) - 0.5))
+    k = np.int32(x * (1 / _LN2) - 0.5)
+    return _exp_near_zero(x - k * _LN2) * np.int64((k + 1023) << 52).view(np.float64)
 
 
 @inlined
 def exp_moderate(x: float) -> float:
     """exp(x) for |x| ≤ 700. Further out the result means nothing."""
-    return _exp(x, np.int32(np.floor(x * (1 / _LN2) + 0.5) if abs(x) <= 700 else 0.0))
+    k = np.rint(x * (1 / _LN2))
+    # Beside 2⁵², a whole number fills the last bits of a float.
+    exponent = np.float64(k + (2.0**52 + 1023)).view(np.int64)
+    return _exp_near_zero(x - k * _LN2) * np.int64(exponent << 52).view(np.float64)
 
 
 @inlined
-def _exp(x: float, k: Any) -> float:
-    """As 2ᵏ·exp(r), with |r| ≤ ln(2)/2."""
-    r = x - k * _LN2
+def _exp_near_zero(r: float) -> float:
+    """For |r| ≤ ln(2)/2."""
     r2 = r * r
     odd = 1 + r2 * (1 / 6 + r2 * (1 / 120 + r2 * (1 / 5040 + r2 * (1 / 362880 + r2 * (1 / 39916800)))))
     even = 1 / 24 + r2 * (1 / 720 + r2 * (1 / 40320 + r2 * (1 / 3628800 + r2 * (1 / 479001600))))
-    return (1 + r * odd + r2 * (0.5 + r2 * even)) * np.int64((k + 1023) << 52).view(np.float64)
+    return 1 + r * odd + r2 * (0.5 + r2 * even)
 
 
 @inlined
