@@ -28,6 +28,13 @@ def perceptron(task: tasks.Perceptron, data: Data) -> Entrant:
     return _fitting("Perceptron", **(PLAIN_RULE | task.options if task.epochs else {}))
 
 
+perceptron_to_the_end = perceptron
+
+
+def partial_fit(task: tasks.PartialFit, data: Data) -> Entrant:
+    return task.entrant(lambda: linsep.Perceptron(**PLAIN_RULE), data)
+
+
 def logistic(task: tasks.Logistic, data: Data, **options: Any) -> Entrant:
     return _fitting("LogisticRegression", C=task.C, l1_ratio=float(task.l1), **options)
 

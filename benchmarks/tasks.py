@@ -88,6 +88,36 @@ class Perceptron(Task):
 
 
 @dataclass(frozen=True)
+class PerceptronToTheEnd(Perceptron):
+    """linsep's defaults, against a peer that is given as many epochs as it needs to be as accurate."""
+
+    kind = "perceptron_to_the_end"
+    accuracy_slack = 0.0
+    ladder = True
+    epochs: int | None = None
+
+
+@dataclass(frozen=True)
+class PartialFit(Task):
+    """One pass of the plain rule over the rows, a batch at a time."""
+
+    kind = "partial_fit"
+    rows: int = 256
+
+    def entrant(self, estimator: Callable[[], Any], data: Data) -> Entrant:
+        starts, classes = range(0, len(data.y), self.rows), np.unique(data.y)
+        batches = [(data.X[start : start + self.rows], data.y[start : start + self.rows]) for start in starts]
+
+        def run(*_: Any) -> Any:
+            model = estimator()
+            for X, y in batches:
+                model.partial_fit(X, y, classes)
+            return model
+
+        return Entrant("", run, lambda model: Fitted(fitted(model).weights))
+
+
+@dataclass(frozen=True)
 class Logistic(Task):
     kind = "logistic"
     C: float = 1.0

@@ -61,7 +61,8 @@ def verdict(workload: Workload, result: Record) -> Verdict:
 
 def target_text(workload: Workload) -> str:
     if workload.peak_bytes:
-        return f"{workload.peak_bytes / 1e9:g} GB of memory"
+        memory = f"{workload.peak_bytes / 1e6:,.0f} MB of memory"
+        return f"{workload.ratio:.2g}×, {memory}" if workload.ratio else memory
     speed = f"{workload.ratio:.2g}×" if workload.ratio else f"{workload.seconds} s"
     floor = " or the floor" if workload.or_floor else ""
     return speed + floor + (f", accuracy {workload.accuracy}" if workload.accuracy else "")

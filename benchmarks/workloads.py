@@ -159,8 +159,15 @@ def _other_workloads() -> Iterator[Workload]:
     for name, title, load in OTHER_INPUTS:
         # 500 × 20,000 is soon separated, and linsep would then skip epochs that scikit-learn runs.
         epochs = 2 if name == "columns" else 5
-        yield Workload(f"wide-perceptron-{name}", f"Perceptron, {title}", Perceptron(epochs), load)
-        yield Workload(f"wide-logistic-{name}", f"Logistic, {title}", Logistic(), load)
+        quarter = 200_000 * 50 * 8 / 4 if name in ("fortran", "frame") else None
+        for model, task in (("perceptron", Perceptron(epochs)), ("logistic", Logistic())):
+            yield Workload(
+                f"wide-{model}-{name}", f"{model.title()}, {title}", task, load, peak_bytes=quarter
+            )
+        if name in ("adult", "letters", "reviews"):
+            yield Workload(
+                f"wide-partial-{name}", f"partial_fit by 256 rows, {title}", tasks.PartialFit(), load
+            )
         if name in ("a9a", "letters", "reviews", "columns", "classes", "float32", "frame"):
             shares = tasks.Predict(method="predict_proba")
             yield Workload(
@@ -189,6 +196,8 @@ def _other_workloads() -> Iterator[Workload]:
         calls=10,
     )
     yield Workload("wide-default-reviews", f"Perceptron, {text}, default settings", Perceptron(None), reviews)
+    to_the_end = f"Perceptron, {text}, default settings, at equal accuracy"
+    yield Workload("wide-equal-reviews", to_the_end, tasks.PerceptronToTheEnd(), reviews, in_smoke=False)
     yield Workload("wide-perceptron-weak", "Perceptron, a9a, weak L2 penalty", Perceptron(l2=1e-6), a9a)
     yield Workload("wide-logistic-weak", "Logistic, a9a, C = 1,000", Logistic(1000.0), a9a)
 

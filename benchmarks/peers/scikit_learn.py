@@ -48,6 +48,15 @@ def perceptron(task: tasks.Perceptron, data: Data) -> Iterator[Entrant]:
     yield _fitting("", Perceptron, **task.options)
 
 
+def perceptron_to_the_end(task: tasks.PerceptronToTheEnd, data: Data) -> Iterator[Entrant]:
+    for epochs in (round(10 * 1.1**step) for step in range(40)):
+        yield _fitting(f"{epochs} epochs", Perceptron, max_iter=epochs, tol=None)
+
+
+def partial_fit(task: tasks.PartialFit, data: Data) -> Iterator[Entrant]:
+    yield task.entrant(Perceptron, data)
+
+
 def logistic(task: tasks.Logistic, data: Data) -> Iterator[Entrant]:
     for solver in L1_SOLVERS if task.l1 else L2_SOLVERS:
         entrant = _solving(solver, LogisticRegression, data, C=task.C, l1_ratio=float(task.l1))
