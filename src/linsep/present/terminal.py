@@ -7,7 +7,6 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from json.encoder import encode_basestring_ascii as quote
 from typing import Any
 
 from linsep.base.progress import Advance
@@ -59,32 +58,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: i
     print("\n".join(table_lines(header, rows, left)))
 
 
-def _json(value: Any, line: str) -> str:
-    """As `json.dumps` indents it, which takes several times as long. `line` starts a line at this depth."""
-    kind = type(value)
-    if kind is float:
-        return repr(value) if math.isfinite(value) else "null"
-    if kind is str:
-        return quote(value)
-    if kind is int:
-        return repr(value)
-    if value is None:
-        return "null"
-    inner = line + "  "
-    if isinstance(value, dict) and value:
-        items = [
-            f"{quote(key if isinstance(key, str) else json.dumps(key))}: {_json(item, inner)}"
-            for key, item in value.items()
-        ]
-        return f"{{{inner}{(',' + inner).join(items)}{line}}}"
-    if isinstance(value, list | tuple) and value:
-        return f"[{inner}{(',' + inner).join([_json(item, inner) for item in value])}{line}]"
-    return _json(value.tolist(), line) if hasattr(value, "tolist") else json.dumps(value)
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def print_json(value: Any) -> None:
     """Strict JSON: NumPy values become plain ones, and NaN or infinity becomes null."""
-    print(_json(value, "\n"))
+    print(json.dumps(_plain(value), indent=2))
 
 
 class TerminalReporter:

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from linsep.base.arrays import Bools, Floats, Ints, Matrix, is_sparse
+from linsep.base.arrays import Bools, Floats, Ints, Matrix
 from linsep.base.errors import LinsepError
-from linsep.base.threads import row_slices
 from linsep.geometry.curves import Surface
-from linsep.geometry.points import TINY, Points
 from linsep.studies.columns import Feature
 from linsep.studies.relevance import rows_per_class, telling_pair
 from linsep.studies.views import NO_LABEL, View, view_of
@@ -19,7 +17,6 @@ from linsep.studies.views import NO_LABEL, View, view_of
 _MOST_CANDIDATES = 200
 _ROWS_TO_CHOOSE_BY = 3000
 _FEWEST_OF_A_CLASS = 20
-_VALUES_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,19 +114,10 @@ def _mask(rows: Any, n_rows: int) -> Bools:
 
 
 def _spreads(design: Matrix) -> Floats:
-    """Each column's standard deviation, at any scale. The learners' kernel would have a plot load Numba."""
-    (rows, columns), units = design.shape, Points(design).largest + TINY
-    if is_sparse(design):
-        places = design.indices
-        values = design.data / units[places]
-        means = np.bincount(places, values, columns) / rows
-        zeros = rows - np.bincount(places, minlength=columns)
-        squares = np.bincount(places, (values - means[places]) ** 2, columns) + zeros * means**2
-    else:
-        parts = row_slices(rows, columns, _VALUES_AT_ONCE)
-        means = sum(np.einsum("ij->j", design[part] / units) for part in parts) / rows
-        squares = sum(np.einsum("ij->j", (design[part] / units - means) ** 2) for part in parts)
-    return units * np.sqrt(squares / rows)
+    from linsep.learn.blocks import MemoryBlocks
+    from linsep.learn.moments import column_moments
+
+    return column_moments(MemoryBlocks(design, np.zeros(design.shape[0], np.int32))).std
 
 
 def _named_places(features: Sequence[str | int], names: list[str]) -> list[int]:

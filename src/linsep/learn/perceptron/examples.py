@@ -19,7 +19,7 @@ from linsep.learn.moments import Moments, column_moments
 from linsep.learn.scores import linear_scores
 
 MAX_ROWS = 2**32 - 1
-_SAMPLE_ROWS = 256
+_SAMPLE_ROWS, _FEW_RULES = 256, 4
 _EVERY_ROW = read_only(np.empty(0, np.uint32))
 _UNWEIGHTED = read_only(np.empty(0))
 
@@ -91,7 +91,12 @@ class Examples:
         """(fits, rows, rules) from (fits, rules, columns + 1). With one set, every fit meets that set."""
         if len(weights) == 1:
             return linear_scores(self.X, weights[0, :, :-1], weights[0, :, -1])[None]
-        return self._stack @ weights[..., :-1].swapaxes(1, 2) + weights[:, None, :, -1]
+        scores = self._stack @ weights[..., :-1].swapaxes(1, 2)
+        if weights.shape[1] > _FEW_RULES:
+            return scores + weights[:, None, :, -1]
+        for rule in range(weights.shape[1]):  # NumPy is slow where its inner loop is this short
+            scores[..., rule] += weights[:, rule, -1:]
+        return scores
 
     def _row_mean(self, measure: Callable[[Array], Array]) -> Floats:
         """Per set, the mean over sampled rows. `measure` sums an array along its last axis."""

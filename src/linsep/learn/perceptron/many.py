@@ -25,18 +25,12 @@ class Fits:
 
 @dataclass(frozen=True)
 class _Stack(Examples):
-    """Several sets of few columns, on which NumPy is slow wherever a row is its inner loop."""
+    """Several sets, whose moments may be known already."""
 
     known_moments: Moments | None = None
 
     def moments(self) -> Moments:
         return self.known_moments or super().moments()
-
-    def scores(self, weights: Floats) -> Floats:
-        scores = self._stack @ weights[..., :-1].swapaxes(1, 2)
-        for rule in range(weights.shape[1]):
-            scores[..., rule] += weights[:, rule, -1:]
-        return scores
 
 
 def fit_many(
