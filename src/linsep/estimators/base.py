@@ -13,7 +13,14 @@ from linsep.base.arrays import Array, Floats, Ints, Matrix, c_order, is_sparse
 from linsep.base.errors import LinsepError
 from linsep.base.threads import limit_threads
 from linsep.estimators.in_place import MOST_VALUES_COPIED, lazy_rows
-from linsep.estimators.inputs import FLOATS, plain_matrix, require_length, sample_weights, without_repeats
+from linsep.estimators.inputs import (
+    FLOATS,
+    is_frame,
+    plain_matrix,
+    require_length,
+    sample_weights,
+    without_repeats,
+)
 from linsep.estimators.labels import as_labels, encode_labels
 from linsep.learn.checks import all_finite, require_finite
 from linsep.learn.decision import Decision
@@ -133,7 +140,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
         """A float array or CSR matrix. Plain numbers need none of scikit-learn's slower checks."""
-        if reset and hasattr(X, "columns") and hasattr(X, "head"):
+        if reset and is_frame(X):
             validate_data(self, X, skip_check_array=True)  # for the names
         if (plain := plain_matrix(X, getattr(self, "feature_names_in_", None))) is not None:
             if reset:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from linsep.base.arrays import Array
+from linsep.estimators.inputs import is_frame
 from linsep.learn.lazy_rows import MAX_ROWS, LazyRows
 
 MOST_VALUES_COPIED = 1 << 22  # so small a copy is quicker, and no larger than a solver's own buffers
@@ -17,9 +18,9 @@ _POLARS_TYPES = {"Float64", "Float32", "Boolean", *(f"{u}Int{8 << n}" for u in (
 
 def lazy_rows(X: Any, most_copied: Callable[[int], int]) -> LazyRows | None:
     """None if X needs no copy, has at most `most_copied(rows)` values, or does not plainly hold numbers."""
-    if type(X) is not np.ndarray and not (hasattr(X, "columns") and hasattr(X, "head")):
+    if type(X) is not np.ndarray and not is_frame(X):
         return None
-    if len(getattr(X, "shape", ())) != 2 or prod(X.shape) <= most_copied(X.shape[0]) or len(X) > MAX_ROWS:
+    if len(X.shape) != 2 or prod(X.shape) <= most_copied(X.shape[0]) or len(X) > MAX_ROWS:
         return None
     if hasattr(type(X), "iter_columns"):
         return _of_polars(X)

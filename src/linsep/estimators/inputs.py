@@ -14,12 +14,15 @@ FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _FEW_ROWS = 1000  # so few that a conversion which proves useless costs nothing
 
 
+def is_frame(X: Any) -> bool:
+    """Of pandas or Polars, and not a lazy one."""
+    return hasattr(X, "head") and hasattr(X, "shape") and hasattr(X, "columns")
+
+
 def plain_matrix(X: Any, names: NDArray[Any] | None) -> Matrix | None:
     """X as floats, if it plainly holds numbers and has just these column names. Otherwise None."""
     if names is not None:
-        if not (
-            hasattr(X, "head") and hasattr(X, "shape") and list(getattr(X, "columns", ())) == names.tolist()
-        ):
+        if not (is_frame(X) and list(X.columns) == names.tolist()):
             return None
         if len(X) > _FEW_ROWS and (hasattr(X, "sparse") or np.asarray(X.head(1)).dtype not in FLOATS):
             return None

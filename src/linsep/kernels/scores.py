@@ -1,9 +1,8 @@
 """Scores and probabilities of many rows, made while each tile of them is in cache.
 
-Each kernel returns whether every score was ordinary. If not, NumPy must make those rows' results again.
+Each kernel returns whether its probabilities hold. If a score was extreme, NumPy must make them again.
 """
 
-from math import inf
 from typing import Any
 
 from linsep.kernels.compiler import inlined, kernel
@@ -32,8 +31,7 @@ def one_output(X: Any, first: int, zeros: Any, w: Any, intercept: float, tile: A
         _tile_scores(X, first + done, first + done + count, zeros, w, tile)
         if out.shape[1] == 1:
             for i in range(count):
-                flat[U(done + i)] = score = tile[0, i] + intercept
-                ordinary &= abs(score) < inf
+                flat[U(done + i)] = tile[0, i] + intercept
             continue
         for i in range(count):
             score = tile[0, i] + intercept

@@ -21,8 +21,8 @@ _FEWEST_STEPS, _MOST_STEPS = 15, 200
 def suits_conjugate(blocks: MemoryBlocks, target: Target, settings: LogisticSettings) -> bool:
     plain = target.outputs == 1 and not (settings.l1_ratio or settings.standardize)
     X = blocks.whole.X
-    plain &= not suits_row_span(blocks)
-    return plain and X.size <= _MAX_VALUES and _newton_passes(X) >= _FEWEST_STEPS
+    quickest = X.size <= _MAX_VALUES and _newton_passes(X) >= _FEWEST_STEPS and not suits_row_span(blocks)
+    return plain and quickest
 
 
 def _pass_cost(X: Matrix) -> float:

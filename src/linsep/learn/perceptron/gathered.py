@@ -3,11 +3,9 @@
 import numpy as np
 
 from linsep.base.arrays import Floats, Ints
-from linsep.base.errors import LinsepError
 from linsep.base.threads import thread_map
 from linsep.kernels.perceptron_parts import order_epoch
 from linsep.kernels.shuffle import order_length
-from linsep.learn.checks import require_finite
 from linsep.learn.perceptron.examples import Examples
 from linsep.learn.perceptron.nets import Nets
 from linsep.learn.perceptron.parts import Tally, close_epoch, run_part, validation_errors
@@ -17,7 +15,10 @@ _PARTS_AHEAD, _FEWEST_PARTS = 3, 28  # with the part at hand, a seventh of the d
 
 
 def gathered_epoch(nets: Nets, examples: Examples) -> Floats:
-    """Takes the steps of `nets.run(examples, 1)`, and returns its history."""
+    """Takes the steps of `nets.run(examples, 1)`, and returns its history.
+
+    An error about a cell counts the rows of its part. The estimator then finds the cell in the whole.
+    """
     plans, count = nets.plans, examples.data.n_training
     order = np.empty(order_length(count), np.uint32)
     order_epoch(order, count, examples.data.rows, plans)
@@ -25,9 +26,6 @@ def gathered_epoch(nets: Nets, examples: Examples) -> Floats:
     plans["shuffle"], plans["in_parts"] = False, True
     try:
         tally = _run_parts(nets, examples, order[:count])
-    except LinsepError:
-        require_finite(examples.X)  # a part does not know where its rows came from
-        raise
     finally:
         plans["shuffle"], plans["in_parts"] = shuffled, False
     errors, weight = validation_errors(nets, examples)
